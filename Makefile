@@ -1,0 +1,45 @@
+# Everything runs in a private environment, .venv, which the first command builds.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+KERNELS := $(shell find src -name '*.pxd')
+# Independent decoders and emulators, for tests and benchmarks only. Not every platform has each.
+JUDGES := hacktools skoolkit z80 mgba python-bps-continued ips-util
+export RETROPACK_REQUIRE_COMPILED := 1
+
+.PHONY: demo test lint bench build clean
+
+demo: build
+	$(BIN)/python examples/demo.py build/demo
+
+test: build .venv/judges
+	$(BIN)/python -m pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+
+bench: build .venv/judges
+	$(BIN)/python benchmarks/run.py $(SECTIONS)
+
+build: .venv/installed
+	@$(MAKE) --no-print-directory --silent .venv/compiled
+
+clean:
+	rm -rf .venv build dist src/*.egg-info
+	find src -name '*.so' -delete
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	@echo "Installing and compiling retropack; this takes a minute or two, once."
+	$(PIP) --editable '.[dev]'
+	@touch $@ .venv/compiled
+
+.venv/compiled: setup.py $(KERNELS) $(KERNELS:.pxd=.py)
+	$(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
+
+.venv/judges: .venv/installed
+	@for judge in $(JUDGES); do $(PIP) $$judge || echo "$$judge did not install, so its tests will skip"; done
+	@touch $@

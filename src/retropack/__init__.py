@@ -1,0 +1,55 @@
+"""Unpack retro-game data, and pack it again as small as the format allows.
+
+The names in `__all__` are the whole public surface; see docs/api.md. Submodules are private.
+"""
+
+import importlib
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from retropack.codecs.api import compress, decompress, formats, info, read
+from retropack.codecs.codec import Format, Option, Stream
+from retropack.core.errors import DataError, Error, HardwareWarning, LimitError, OptionError
+from retropack.core.streams import COMPILED
+
+# Imported on first use, to keep start-up short.
+_LAZY = {
+    "read_series": "games.micro_machines.series",
+    "write_series": "games.micro_machines.series",
+}
+if TYPE_CHECKING:
+    from retropack.games.micro_machines.series import read_series, write_series
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'retropack' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"retropack.{_LAZY[name]}"), name)
+
+
+__version__ = "0.1.0"
+__all__ = [
+    "COMPILED",
+    "DataError",
+    "Error",
+    "Format",
+    "HardwareWarning",
+    "LimitError",
+    "Option",
+    "OptionError",
+    "Stream",
+    "compress",
+    "decompress",
+    "formats",
+    "info",
+    "read",
+    "read_series",
+    "write_series",
+]
+
+if not COMPILED:
+    warnings.warn(
+        "retropack is not compiled, so it is slow; install it again with a C compiler at hand",
+        RuntimeWarning,
+        stacklevel=2,
+    )

@@ -1,0 +1,3 @@
+from retropack.cli import main
+
+main()

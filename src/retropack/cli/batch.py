@@ -1,0 +1,152 @@
+"""Turns many inputs into many outputs, on threads, without losing a file."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from retropack.cli.console import FAILURES, print_json, progress, report_failure, warn
+from retropack.cli.params import FILE, F, json_option
+from retropack.codecs.codec import Stream
+from retropack.core.errors import Error
+from retropack.core.files import read_file, same_file, write_files
+
+STDOUT = Path("-")
+LONG_WORK = 1 << 20  # bytes of input from which one file gets a progress bar
+
+
+class Result(NamedTuple):
+    files: dict[Path, bytes]
+    stream: Stream
+    stale: Sequence[Path] = ()
+
+
+Work = Callable[[str, Path], Result]
+
+
+class Batch(NamedTuple):
+    """The inputs, and what the flags of `batch_options` say."""
+
+    inputs: Sequence[str]
+    output: str | None
+    force: bool
+    quiet: bool
+    as_json: bool
+    jobs: int | None
+
+    @classmethod
+    def take(cls, flags: dict[str, Any]) -> "Batch":
+        return cls(*(flags.pop(name) for name in cls._fields))
+
+    def run(self, doing: str, name_output: Callable[[Path], str], work: Work) -> None:
+        """Call `work(input, output)` for each input and write what it returns. A failure spares the others."""
+        targets = self._targets(name_output)
+        if self.as_json and STDOUT in targets:
+            raise click.UsageError("--json and the data cannot share standard output; name an output with -o")
+        inputs = {Path(name).resolve() for name in self.inputs}
+        status = 0
+        reports = []
+        for name, target, result in zip(self.inputs, targets, self._results(doing, targets, work), strict=True):
+            try:
+                if isinstance(result, BaseException):
+                    raise result
+                self._write(result, inputs)
+            except BrokenPipeError:
+                raise
+            except FAILURES as failure:
+                status = max(status, report_failure(failure, name))
+                continue
+            stream = result.stream
+            warn(stream.warnings, name)
+            outputs = [str(path) for path in result.files]
+            sizes = {"size": len(stream.data), "packed_size": stream.packed_size}
+            reports.append(
+                {
+                    "input": name,
+                    "outputs": outputs,
+                    "format": stream.format,
+                    **sizes,
+                    "warnings": stream.warnings,
+                }
+            )
+            if not (self.quiet or self.as_json or target == STDOUT):
+                summary = f"{stream.format}, {len(stream.data):,} bytes raw, {stream.packed_size:,} packed"
+                click.echo(f"{name} -> {', '.join(outputs)}: {summary}")
+        if self.as_json:
+            print_json(reports)
+        if status:
+            sys.exit(status)
+
+    def _into_folder(self) -> bool:
+        if self.output in (None, "-"):
+            return False
+        return len(self.inputs) > 1 or self.output.endswith(("/", os.sep)) or Path(self.output).is_dir()
+
+    def _targets(self, name_output: Callable[[Path], str]) -> list[Path]:
+        targets: dict[Path, str] = {}
+        for name in self.inputs:
+            if self.output is None:
+                target = STDOUT if name == "-" else Path(name).parent / name_output(Path(name))
+            elif self._into_folder():
+                target = Path(self.output, name_output(Path("stdin" if name == "-" else name)))
+            else:
+                target = Path(self.output)
+            if target in targets:
+                raise click.UsageError(f"{targets[target]} and {name} would both be written to {target}")
+            targets[target] = name
+        return list(targets)
+
+    def _results(self, doing: str, targets: list[Path], work: Work) -> Iterator[Result | BaseException]:
+        def attempt(name: str, target: Path) -> Result | BaseException:
+            try:
+                return work(name, target)
+            except FAILURES as failure:
+                return failure
+
+        if len(targets) == 1 and not (Path(self.inputs[0]).is_file() and _size(self.inputs[0]) >= LONG_WORK):
+            yield attempt(self.inputs[0], targets[0])
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        results = []
+        with (
+            progress(doing, len(targets)) as advance,
+            ThreadPoolExecutor(self.jobs or os.cpu_count()) as pool,
+        ):
+            for result in pool.map(attempt, self.inputs, targets):
+                results.append(result)
+                advance()
+        yield from results
+
+    def _write(self, result: Result, inputs: set[Path]) -> None:
+        if STDOUT in result.files:
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+                stdout.write(result.files[STDOUT])
+            return
+        named = None if self.output is None or self._into_folder() else Path(self.output)
+        for path in (*result.files, *result.stale):
+            if path.resolve() in inputs and not (named and same_file(path, named)):
+                raise Error(f"{path} is an input, and is written over only if -o names it")
+            if self.output is None and not self.force and path.exists() and read_file(path) != result.files[path]:
+                raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
+        write_files(result.files, result.stale, make_folders=self._into_folder())
+
+
+def _size(name: str) -> int:
+    return Path(name).stat().st_size
+
+
+def batch_options(function: F) -> F:
+    options = (
+        click.option("-o", "--output", type=FILE, metavar="OUT", help="The file to write; a folder for many inputs."),
+        click.option("--force", is_flag=True, help="Without -o, replace an output that exists."),
+        click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors."),
+        click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Threads; one a core by default."),
+        json_option,
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function

@@ -1,0 +1,70 @@
+"""What commands read from and say to the terminal."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retropack.core.errors import Error, OptionError
+from retropack.core.files import read_file, read_stream
+
+FAILURES = (Error, OSError, MemoryError)
+
+
+def read_input(name: str) -> bytes:
+    return read_stream(sys.stdin.buffer) if name == "-" else read_file(Path(name))
+
+
+def warn(warnings: Iterable[str], subject: str | None = None) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {subject}: {warning}" if subject else f"warning: {warning}", err=True)
+
+
+def report_failure(failure: BaseException, subject: str | None = None) -> int:
+    """Print the one line, and return the exit status."""
+    message = str(failure)
+    if isinstance(failure, OSError) and failure.strerror:
+        subject, message = failure.filename or subject, failure.strerror
+    elif isinstance(failure, MemoryError):
+        message = "out of memory"
+    click.echo(f"error: {subject}: {message}" if subject else f"error: {message}", err=True)
+    return 2 if isinstance(failure, OptionError) else 1
+
+
+def print_json(value: Any) -> None:
+    import json
+
+    click.echo(json.dumps(value, indent=2))
+
+
+def cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int | float) else "-" if value is None else str(value)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Plain columns that never wrap, so that they can be piped. Numbers go to the right."""
+    lines = [header, *([cell(value) for value in row] for row in rows)]
+    widths = [max(len(line[k]) for line in lines) for k in range(len(header))]
+    sides = [">" if any(type(row[k]) in (int, float) for row in rows) else "<" for k in range(len(header))]
+    for line in lines:
+        columns = zip(line, sides, widths, strict=True)
+        click.echo("  ".join(f"{text:{side}{width}}" for text, side, width in columns).rstrip())
+
+
+@contextmanager
+def progress(doing: str, total: int | None = None) -> Iterator[Callable[[], object]]:
+    """A bar, on a terminal only. Call what it yields after each of the `total` steps."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=total)
+        yield lambda: bar.advance(task)

@@ -1,0 +1,45 @@
+from typing import Any
+
+import click
+
+from retropack.cli.console import cell, print_json, read_input
+from retropack.cli.params import FILE, format_flags, format_option, given, json_option, offset_option
+from retropack.codecs.api import info, inspect
+
+HEX = {"offset", "swi"}
+LABELS = {"swi": "SWI", "t_states": "T-states", "vram_safe": "VRAM-safe"}
+
+
+@click.command("info")
+@click.argument("input", metavar="IN", type=FILE)
+@format_option("The format to read, unless a header names it.")
+@offset_option
+@click.option("--tokens", is_flag=True, help="List what each part of the stream does.")
+@json_option
+@format_flags("read", "info")
+def command(input: str, format: str | None, offset: int | None, tokens: bool, as_json: bool, **flags: Any) -> None:
+    """Show a stream's sizes, warnings and cost on the original machine."""
+    data = read_input(input)
+    options = given(flags)
+    if as_json:
+        print_json(info(data, format, offset or 0, tokens=tokens, **options))
+        return
+    # Tokens are printed as they are read, so that a damaged stream shows how far it makes sense.
+    if tokens:
+        click.echo(f"{'offset.bit':<12} {'position':<9} {'length':>6}  token")
+    facts = inspect(data, format, offset or 0, options, _print_token if tokens else None)
+    if tokens:
+        click.echo()
+    warnings = facts.pop("warnings")
+    for key, value in [*facts.items(), *(("warning", warning) for warning in warnings)]:
+        text = f"0x{value:X}" if key in HEX and value is not None else cell(value)
+        click.echo(f"{LABELS.get(key, key.replace('_', ' ')):<13}{text}")
+
+
+def _print_token(token: dict[str, Any]) -> None:
+    line = f"0x{token['offset']:06X}.{token['bit']}   0x{token['position']:06X}  {token['length']:>6}  {token['kind']}"
+    if "distance" in token:
+        line += f" from {token['distance']} back"
+    elif "value" in token:
+        line += f" 0x{token['value']:02X}"
+    click.echo(line)

@@ -1,0 +1,33 @@
+"""The formats, and their registry. A new format is one more entry in CODECS."""
+
+from retropack.codecs import dkc3_tilemap, gba_huffman, micro_machines, nintendo, zx_delta
+from retropack.codecs.codec import Codec
+from retropack.core.buffers import Bytes
+from retropack.core.errors import DataError, OptionError
+
+CODECS = {
+    codec.name: codec
+    for codec in (
+        micro_machines.CODEC,
+        gba_huffman.CODEC,
+        dkc3_tilemap.CODEC,
+        zx_delta.CODEC,
+    )
+}
+BY_TYPE_BYTE = {kind: codec for codec in CODECS.values() for kind in codec.type_bytes}
+
+
+def named(name: str) -> Codec:
+    if not isinstance(name, str) or name not in CODECS:
+        raise OptionError(f"there is no format {name!r}; the formats are: {', '.join(CODECS)}")
+    return CODECS[name]
+
+
+def recognise(src: Bytes, offset: int) -> Codec:
+    """The format that the header at `offset` names."""
+    at = nintendo.skip_prefix(src, offset)
+    if at < len(src) and src[at] in BY_TYPE_BYTE:
+        return BY_TYPE_BYTE[src[at]]
+    found = f"the byte 0x{src[at]:02X} at 0x{at:X} names no format" if at < len(src) else "there is no header"
+    headless = ", ".join(name for name, codec in CODECS.items() if not codec.type_bytes)
+    raise DataError(f"{found}; check the offset, or name a format without a type byte: {headless}", at)

@@ -1,0 +1,123 @@
+"""Unpacks DKC3 tilemaps."""
+
+from retropack.codecs.codec import Decoded
+from retropack.core import cython, words
+from retropack.core.buffers import Bytes, Ints, uint16s
+from retropack.core.errors import LimitError, cut_short, damaged
+from retropack.core.trace import Trace
+
+MAX_SIZE = 0x10000  # one bank
+MAX_BITS = 65540  # the game counts bits in 16 bits, and its last read, of 6, may start at 65534
+
+
+def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
+    if len(src) - offset < 3:
+        raise cut_short(len(src), "the 3-byte header")
+    header = src[offset]
+    size = src[offset + 1] | src[offset + 2] << 8
+    if not 1 <= size <= 0x8000:
+        raise damaged(offset + 1, f"the header declares {size:,} words, where the game takes 1 to 32,768")
+    if trace is not None:
+        trace.token(8 * offset, "header", 0, 0, header)
+    decoder = _Decoder(src, offset + 3, size, trace)
+    buffer = uint16s(size + 64)  # a token that starts inside the map may end outside
+    out = buffer
+    with cython.nogil:
+        if header & 0xE0:
+            for k in range(size):
+                out[k] = (header & 0xE0) << 8
+        if header & 1:
+            decoder.field(out, "priority", 13, 1)
+        if header & 2:
+            decoder.field(out, "horizontal flip", 14, 1)
+        if header & 4:
+            decoder.field(out, "vertical flip", 15, 1)
+        decoder.field(out, "palette", 10, 3)
+        decoder.tiles(out)
+    warnings: tuple[str, ...] = ()
+    if decoder.furthest > size:
+        warnings = (f"a field runs {decoder.furthest - size:,} words past the map, into the game's other memory",)
+    return buffer.tobytes()[: 2 * size], (decoder.bit + 7) >> 3, warnings
+
+
+class _Decoder:
+    def __init__(self, src: Bytes, body: int, size: int, trace: Trace | None) -> None:
+        self.src = src
+        self.bit = 8 * body
+        self.last_bit = min(8 * len(src), self.bit + MAX_BITS)
+        self.size = size
+        self.furthest = 0
+        self.trace = trace
+
+    @cython.boundscheck(False)  # a token writes at most 63 words, and only from inside the map
+    def field(self, out: Ints, name: str, shift: int, width: int) -> int:
+        """A flag or the palette: tokens are 8 bits, or 1 + `width` for a single word."""
+        bit = self.bit
+        pos = 0
+        while True:
+            token = words.swap64(words.peek64(self.src, bit >> 3)) >> (56 - (bit & 7)) & 255
+            value = token >> (7 - width) & (1 << width) - 1
+            count = token & 127 >> width if token & 128 else 1
+            start = bit
+            bit += 8 if token & 128 else 1 + width
+            if bit > self.last_bit or pos + count > 0x8000:
+                self.refuse(name, start, bit)
+            if not count:
+                return self.close(start, bit, pos)
+            if self.trace is not None:
+                self.trace.token(start, name, 2 * pos, 2 * count, value)
+            if value and pos < self.size:
+                for k in range(pos, pos + count):
+                    out[k] |= value << shift
+            pos += count
+
+    @cython.boundscheck(False)  # as above
+    def tiles(self, out: Ints) -> int:
+        bit = self.bit
+        pos = 0
+        while True:
+            token = words.swap64(words.peek64(self.src, bit >> 3)) >> (46 - (bit & 7)) & 0x3FFFF
+            command = token >> 16
+            tile = token >> 6 & 1023
+            count = 1 if command == 0 else token & 63 if command == 1 else token >> 2 & 15
+            start = bit
+            bit += 12 if command == 0 else 18 if command == 1 else 16
+            if bit > self.last_bit or pos + count > 0x8000:
+                self.refuse("tile", start, bit)
+            if not count:
+                if command == 1:
+                    return self.close(start, bit, pos)
+                raise damaged(start >> 3, "a rising or falling run has count 0, which the game reads as 65,536")
+            if self.trace is not None:
+                if command < 2:
+                    self.trace.token(start, "tile", 2 * pos, 2 * count, tile)
+                elif command == 2:
+                    self.trace.token(start, "rising tiles", 2 * pos, 2 * count, tile)
+                else:
+                    self.trace.token(start, "falling tiles", 2 * pos, 2 * count, tile)
+            if pos < self.size:
+                if command == 0:
+                    out[pos] |= tile
+                else:
+                    # The running value has 16 bits, so it carries into the other fields, as in the game.
+                    step = 0 if command == 1 else 5 - 2 * command
+                    for k in range(count):
+                        out[pos + k] |= (tile + step * k) & 0xFFFF
+            pos += count
+
+    def close(self, start: int, bit: int, pos: int) -> int:
+        if self.trace is not None:
+            self.trace.token(start, "end of field", 2 * pos, 0, -1)
+        self.bit = bit
+        self.furthest = max(self.furthest, pos)
+        return 0
+
+    def refuse(self, name: str, start: int, bit: int) -> int:
+        if bit > 8 * len(self.src):
+            raise cut_short(len(self.src), f"the {name} field")
+        if bit > self.last_bit:
+            raise LimitError(
+                f"at 0x{start >> 3:X}, the stream passes the {MAX_BITS:,} bits that the game's reader can count; "
+                "check the format and the offset"
+            )
+        raise damaged(start >> 3, f"the {name} field runs past 32,768 words and wraps round the game's buffer")

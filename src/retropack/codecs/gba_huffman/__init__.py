@@ -1,0 +1,25 @@
+"""Huffman as the GBA BIOS reads it (SWI 0x13). See docs/formats/gba-huffman.md.
+
+    0x20 + symbol width, size:u24, T, a table of 2(T+1) bytes counting T, then code bits in 32-bit words
+
+The table is pairs of siblings; pair 0 is T and the root. A node's low 6 bits say how many pairs to skip to its
+children, and bits 7 and 6 that its first and second child is a symbol.
+"""
+
+from retropack.codecs import nintendo
+from retropack.codecs.codec import Codec, Format, Option
+from retropack.codecs.gba_huffman.encoder import encode
+from retropack.codecs.gba_huffman.reading import decode
+
+OPTIONS = (
+    Option("bits", int, None, ("write",), "Symbol width; the smaller result if left out.", (4, 8)),
+    Option("bios", bool, False, ("read",), "Give what the console writes: whole words, garbled if it garbles."),
+)
+
+CODEC = Codec(
+    Format("gba-huffman", "GBA BIOS Huffman (SWI 0x13)", nintendo.MAX_SIZE, options=OPTIONS),
+    suffix=".huff",
+    decode=decode,
+    encode=encode,
+    type_bytes=(0x24, 0x28),
+)

@@ -1,0 +1,165 @@
+"""Turns code bits into symbols: several a lookup where it can, and bit by bit as the BIOS does elsewhere."""
+
+from retropack.core import cython, words
+from retropack.core.buffers import Bytes, Ints, uint64s
+from retropack.core.errors import DataError, truncated
+from retropack.core.trace import Trace
+
+LOW_NIBBLES = 0x0F0F0F0F0F0F0F0F
+EVEN_BYTES = 0x00FF00FF00FF00FF
+EVEN_HALVES = 0x0000FFFF0000FFFF
+
+
+class Walker:
+    """Reads `count` symbols with the tree at `table`. After the first `needed`, missing bits are zeros."""
+
+    def __init__(
+        self, src: Bytes, table: int, count: int, needed: int, width: int, size: int, trace: Trace | None
+    ) -> None:
+        self.src = src
+        self.table = table
+        self.body = table + 2 * (src[table] + 1)
+        self.misaligned = not src[table] & 1
+        self.count = count
+        self.needed = needed
+        self.per_word = (width & 7) + 4
+        self.size = size
+        self.trace = trace
+        self.bit = 0
+        self.end = 0
+        self.furthest_node = 0
+
+    def run(self) -> bytes:
+        """Return the symbols, one a byte."""
+        # A symbol takes a bit at least, so a short input cannot make a large buffer.
+        out = bytearray(min(self.count, 8 * (len(self.src) - self.body) + 64) + 32)
+        pos = 0
+        if self.trace is not None:
+            self.trace.token(8 * self.table - 32, "header", 0, 0, self.src[self.table - 4])
+            self.trace.token(8 * self.table, "tree table", 0, 0, self.body - self.table)
+        elif self.count >= 128 and not self.misaligned:
+            # A bigger table pays for itself only on a longer stream.
+            index_bits = min(11, max(7, words.highest_bit(self.count) - 3))
+            lookup = uint64s(2 << index_bits)
+            with cython.nogil:
+                self._build(lookup, index_bits)
+                pos = self._look_up(out, lookup, index_bits)
+        with cython.nogil:
+            while pos < self.count:
+                start = self.bit
+                out[pos] = self._walk(self.table + 1, pos)
+                if self.trace is not None:
+                    at = self.body + (start >> 5 << 2) + 3 - (start >> 3 & 3)
+                    self.trace.token(8 * at + (start & 7), "symbol", 4 * pos // self.per_word, 1, out[pos])
+                pos += 1
+        self.end = self.body + ((self.bit + 31) >> 5 << 2)
+        return words.to_bytes(out, self.count)
+
+    def _walk(self, node: int, pos: int) -> int:
+        """Follow the bits from `node` to a symbol."""
+        while True:
+            at = self.body + (self.bit >> 5 << 2)
+            if at + 4 > len(self.src) and pos < self.needed:
+                raise truncated(len(self.src), 4 * pos // self.per_word, self.size)
+            if self.misaligned:  # the ARM7 gives the enclosing word, with its halves swapped
+                turn = words.peek64(self.src, at - 2) >> ((15 - self.bit) & 31) & 1
+            else:
+                turn = words.peek64(self.src, at) >> (31 - (self.bit & 31)) & 1
+            self.bit += 1
+            child = self._children(node) + turn
+            if child >= len(self.src):
+                raise DataError(f"at 0x{node:X}, a tree node points past the end of the input", node)
+            self.furthest_node = max(self.furthest_node, child)
+            if self.src[node] & 128 >> turn:
+                return self.src[child]
+            node = child
+
+    @cython.boundscheck(False)  # callers pass nodes inside the input
+    def _children(self, node: int) -> int:
+        return self.table + ((node - self.table) | 1) + 2 * (self.src[node] & 63) + 1
+
+    @cython.boundscheck(False)  # indices have index_bits bits, and nodes stay inside the table
+    def _build(self, lookup: Ints, index_bits: int) -> None:
+        """Fill the lower half of `lookup` with symbols << 16 | how many << 8 | bits used.
+
+        Where the index holds no whole code, the entry is node << 16 to walk on from, or 0 for the root.
+        The upper half holds the same for one symbol only.
+        """
+        slots = 1 << index_bits
+        self._spread(lookup, slots, slots, self.table + 1, 0)
+        for index in range(slots):
+            entry = lookup[slots + index]
+            used = entry & 255
+            count = 1
+            while 0 < used < index_bits and count < 6:
+                following = lookup[slots + (index << used & slots - 1)]
+                if not 0 < following & 255 <= index_bits - used:
+                    break
+                entry += words.shift_left(following >> 16, 16 + 8 * count) + (following & 0xFFFF)
+                used = entry & 255
+                count += 1
+            lookup[index] = entry
+
+    @cython.boundscheck(False)
+    def _spread(self, lookup: Ints, first: int, slots: int, node: int, depth: int) -> None:
+        if slots == 1:
+            lookup[first] = (node - self.table) << 16
+        elif self._children(node) < self.body:
+            slots >>= 1
+            for turn in range(2):
+                child = self._children(node) + turn
+                if self.src[node] & 128 >> turn:
+                    for index in range(first + turn * slots, first + turn * slots + slots):
+                        lookup[index] = self.src[child] << 16 | 256 | depth + 1
+                else:
+                    self._spread(lookup, first + turn * slots, slots, child, depth + 1)
+
+    @cython.boundscheck(False)  # a round reads 8 bytes and writes at most 19 symbols and 8 bytes of slack
+    def _look_up(self, out: bytearray, lookup: Ints, index_bits: int) -> int:
+        src = self.src
+        body = self.body
+        last_at = len(src) - 8
+        last_pos = self.count - 19
+        shift = 64 - index_bits
+        bit = pos = 0
+        while pos <= last_pos and body + (bit >> 5 << 2) <= last_at:
+            window = words.load64(src, body + (bit >> 5 << 2))
+            window = words.shift_left(words.shift_left(window, 32) | window >> 32, bit & 31)
+            entry = 0
+            for _ in range(3):  # the window holds 33 bits at least
+                entry = lookup[window >> shift]
+                words.store64(out, pos, entry >> 16)
+                window = words.shift_left(window, entry & 63)
+                bit += entry & 255
+                pos += entry >> 8 & 255
+            if not entry & 255:
+                self.bit = bit + index_bits if entry else bit
+                out[pos] = self._walk(self.table + (entry >> 16 if entry else 1), pos)
+                bit = self.bit
+                pos += 1
+        self.bit = bit
+        return pos
+
+
+@cython.boundscheck(False)
+def pack_nibbles(symbols: Bytes) -> bytes:
+    """Two symbols a byte, low nibble first. The BIOS shifts a leaf's top nibble away."""
+    size = len(symbols) >> 1
+    out = bytearray(size + 8)
+    with cython.nogil:
+        for pos in range(0, size, 4):
+            eight = words.peek64(symbols, 2 * pos) & LOW_NIBBLES
+            eight = (eight | eight >> 4) & EVEN_BYTES
+            eight = (eight | eight >> 8) & EVEN_HALVES
+            words.store64(out, pos, eight | eight >> 16)
+    return words.to_bytes(out, size)
+
+
+def pack_words(symbols: Bytes, width: int, per_word: int) -> bytes:
+    """The BIOS's accumulator, for the widths at which it goes wrong. It is never cleared."""
+    out = bytearray(len(symbols) // per_word * 4 + 8)
+    word = 0
+    for pos in range(len(symbols)):
+        word = word >> width | (words.shift_left(symbols[pos], 64 - width) >> 32 if width else 0)
+        words.store64(out, pos // per_word * 4, word)
+    return words.to_bytes(out, len(out) - 8)

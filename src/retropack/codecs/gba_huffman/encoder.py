@@ -1,0 +1,105 @@
+"""Packs Huffman streams."""
+
+from array import array
+
+from retropack.codecs import nintendo
+from retropack.codecs.gba_huffman.tree import Tree, read_codes
+from retropack.core import cython, words
+from retropack.core.buffers import Bytes, Ints, ints, uint64s
+
+
+def encode(raw: Bytes, goal: str, bits: int | None) -> bytes:
+    if not len(raw):
+        return nintendo.header(0x20 | (bits or 8), 0)
+    counts = _count_bytes(raw)
+    best: tuple[int, int, bytearray, Ints] | None = None
+    for width in (bits,) if bits else (8, 4):  # a tie goes to 8, which the console unpacks faster
+        table = build_table(counts if width == 8 else _count_nibbles(counts))
+        codes = read_codes(table) if width == 8 else _pair_codes(read_codes(table))
+        size = len(table) + _body_size(counts, codes)
+        if best is None or size < best[0]:
+            best = (size, width, table, codes)
+    assert best is not None
+    size, width, table, codes = best
+    return b"".join((nintendo.header(0x20 | width, len(raw)), table, _write(raw, codes, size - len(table))))
+
+
+def build_table(counts: Ints) -> bytearray:
+    """No tree is known that cannot be laid out, but there is no proof. Flattening the counts would lead from
+    one to a balanced tree, and the tests lay out all of those."""
+    while (table := Tree(counts).table()) is None:
+        counts = array("i", [(count + 1) // 2 for count in counts])
+    return table
+
+
+@cython.boundscheck(False)  # indices are bytes
+def _count_bytes(raw: Bytes) -> Ints:
+    result = ints(1024)
+    counts = result
+    with cython.nogil:
+        # Four tallies, or a run of one byte would wait on its own count.
+        for pos in range(0, len(raw) - 3, 4):
+            counts[raw[pos]] += 1
+            counts[256 + raw[pos + 1]] += 1
+            counts[512 + raw[pos + 2]] += 1
+            counts[768 + raw[pos + 3]] += 1
+        for pos in range(len(raw) & ~3, len(raw)):
+            counts[raw[pos]] += 1
+        for value in range(256):
+            counts[value] += counts[256 + value] + counts[512 + value] + counts[768 + value]
+    return result[:256]
+
+
+def _count_nibbles(counts: Ints) -> Ints:
+    result = ints(16)
+    nibbles = result
+    for value in range(256):
+        nibbles[value & 15] += counts[value]
+        nibbles[value >> 4] += counts[value]
+    return result
+
+
+def _pair_codes(codes: Ints) -> Ints:
+    """From the codes of nibbles, those of bytes: the low nibble comes first."""
+    result = uint64s(256)
+    pairs = result
+    for value in range(256):
+        low = codes[value & 15]
+        high = codes[value >> 4]
+        pairs[value] = (low >> 8 << 8 << (high & 255)) + high + (low & 255)
+    return result
+
+
+def _body_size(counts: Ints, codes: Ints) -> int:
+    bits = 0
+    for value in range(256):
+        bits += counts[value] * (codes[value] & 255)
+    return (bits + 31) >> 5 << 2
+
+
+@cython.boundscheck(False)  # size was summed from the same codes, and the loop stops at it regardless
+def _write(raw: Bytes, codes: Ints, size: int) -> bytes:
+    out = bytearray(size + 16)
+    held = count = at = 0
+    with cython.nogil:
+        # First as plain big-endian bits. 16 MiB allows no code over 34 bits, so 7 spare bits and one always fit.
+        pos = 0
+        while pos < len(raw) and at <= size:
+            code = codes[raw[pos]]
+            pos += 1
+            length = code & 63
+            code >>= 8
+            if pos < len(raw) and length + (codes[raw[pos]] & 63) <= 56:
+                following = codes[raw[pos]]
+                pos += 1
+                code = code << (following & 63) | following >> 8
+                length += following & 63
+            held = words.shift_left(held, length) | code
+            count += length
+            words.store64(out, at, words.swap64(words.shift_left(held, -count & 63)))
+            at += count >> 3
+            count &= 7
+        for at in range(0, size, 8):
+            held = words.swap64(words.load64(out, at))
+            words.store64(out, at, words.shift_left(held, 32) | held >> 32)
+    return words.to_bytes(out, size)

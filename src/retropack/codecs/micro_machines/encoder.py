@@ -1,0 +1,160 @@
+"""Packs Micro Machines streams, exactly minimal.
+
+The size in bytes rises with the size in bits, so the shortest path in bits is the smallest stream.
+"""
+
+from array import array
+
+from retropack.core import cython
+from retropack.core.buffers import Bytes, Ints, ints
+from retropack.core.matches import Window, find_matches
+from retropack.core.parser import Rule, cheapest_path
+from retropack.core.streams import Writer
+
+WINDOWS = (
+    Window(2, 769, 18),
+    Window(1, 3840, 259),
+    Window(1, 65536, 259),
+    Window(1, 1, 272),
+    Window(2, 33, 2),
+    Window(3, 34, 3),
+    Window(4, 35, 4),
+    Window(5, 35, 5),  # not 36: that would spell FF, the end mark
+)
+NEAR, MIDDLE, FAR, REPEAT, SHORT_2, SHORT_3, SHORT_4, SHORT_5, REVERSED, COUNTING = range(10)
+
+LITERAL = 0x100  # no opcode
+FLAG = 1
+END_BITS = FLAG + 8
+# Each kind of token: its lowest opcode, and its rule. A literal run has no flag of its own to pay for, since
+# the opcode after it goes without one.
+TOKENS = (
+    (LITERAL, Rule(1, 1, FLAG + 8)),
+    (0x80, Rule(2, 2, FLAG + 8, SHORT_2)),
+    (0xA0, Rule(3, 3, FLAG + 8, SHORT_3)),
+    (0xC0, Rule(4, 4, FLAG + 8, SHORT_4)),
+    (0xE0, Rule(5, 5, FLAG + 8, SHORT_5)),
+    (0x10, Rule(2, 16, FLAG + 8, REPEAT)),
+    (0x1F, Rule(17, 272, FLAG + 16, REPEAT)),
+    (0x20, Rule(3, 18, FLAG + 16, NEAR)),
+    (0x50, Rule(4, 259, FLAG + 24, MIDDLE)),
+    (0x5F, Rule(4, 259, FLAG + 32, FAR)),
+    (0x60, Rule(3, 18, FLAG + 16, REVERSED)),
+    (0x00, Rule(8, 22, 8, bits_each=8)),
+    (0x0F, Rule(30, 284, 16, bits_each=8)),
+    (0x0F, Rule(285, 65535, 32, bits_each=8)),
+    (0x70, Rule(2, 16, FLAG + 8, COUNTING)),
+    (0x7F, Rule(17, 256, FLAG + 16, COUNTING)),  # last, so that it can be left out
+)
+OPCODES = array("i", [opcode for opcode, _ in TOKENS])
+RULES = [rule for _, rule in TOKENS]
+ROWS = array("i", [rule.row for rule in RULES])
+
+
+def encode(raw: Bytes, goal: str, long_counts: bool) -> bytes:
+    size = len(raw)
+    reach, distances = find_matches(raw, WINDOWS, spare_rows=2)
+    _find_reversed(raw, REVERSED * size, reach, distances)
+    _find_counting(raw, COUNTING * size, reach)
+    bits, kinds, lengths = cheapest_path(size, RULES if long_counts else RULES[: len(RULES) - 1], reach)
+    writer = Writer(bits + END_BITS)
+    _write(writer, raw, kinds, lengths, distances, OPCODES, ROWS)
+    return writer.finish()
+
+
+@cython.boundscheck(False)  # candidates lie before pos, and lengths are clipped to both ends
+def _find_reversed(raw: Bytes, row: int, reach: Ints, distances: Ints) -> None:
+    """Reversed copies, where one is longer than the near copy in row 0, which costs the same."""
+    size = len(raw)
+    latest = ints(4096)  # by a hash of three bytes read backwards; 0 is none
+    earlier = ints(256)
+    with cython.nogil:
+        for pos in range(3, size - 2):
+            key = (raw[pos - 1] * 1171 + raw[pos - 2] * 53 + raw[pos - 3]) & 4095
+            earlier[(pos - 1) & 255] = latest[key]
+            latest[key] = pos - 1
+            best = max(2, reach[pos])
+            limit = min(18, size - pos)
+            source = latest[(raw[pos] * 1171 + raw[pos + 1] * 53 + raw[pos + 2]) & 4095]
+            while best < limit and source >= max(best, pos - 256):
+                if raw[source - best] == raw[pos + best]:
+                    length = 0
+                    while length < min(limit, source + 1) and raw[source - length] == raw[pos + length]:
+                        length += 1
+                    if length > best:
+                        best = length
+                        reach[row + pos] = length
+                        distances[row + pos] = pos - source
+                source = earlier[source & 255]
+
+
+def _find_counting(raw: Bytes, row: int, reach: Ints) -> None:
+    length = 0
+    with cython.nogil:
+        for pos in range(len(raw) - 1, 0, -1):
+            length = length + 1 if raw[pos] == (raw[pos - 1] + 1) & 255 else 0
+            reach[row + pos] = length
+
+
+def _write(writer: Writer, raw: Bytes, kinds: Bytes, lengths: Ints, distances: Ints, opcodes: Ints, rows: Ints) -> None:
+    size = len(raw)
+    pos = 0
+    with cython.nogil:
+        while True:
+            start = pos
+            singles = 0
+            while pos < size and (opcodes[kinds[pos]] < 0x10 or opcodes[kinds[pos]] > 0xFF):
+                singles += lengths[pos] == 1
+                pos += lengths[pos]
+            # A single literal cannot follow a run, so in each stretch of literals the singles go first.
+            for at in range(start, start + singles):
+                writer.bits(0, 1)
+                writer.byte(raw[at])
+            writer.bits(1, 1)
+            at = start + singles
+            while start < pos:
+                if lengths[start] > 1:
+                    _write_run(writer, raw, at, lengths[start])
+                    at += lengths[start]
+                start += lengths[start]
+            if pos == size:
+                break
+            kind = kinds[pos]
+            _write_opcode(writer, opcodes[kind], lengths[pos], distances[rows[kind] * size + pos])
+            pos += lengths[pos]
+        writer.byte(0xFF)
+
+
+def _write_run(writer: Writer, raw: Bytes, at: int, length: int) -> int:
+    if length <= 22:
+        writer.byte(length - 8)
+    elif length <= 284:
+        writer.word(0x0F | (length - 30) << 8)
+    else:
+        writer.word(0xFF0F)
+        writer.word(length)
+    return writer.block(raw, at, length)
+
+
+def _write_opcode(writer: Writer, opcode: int, length: int, distance: int) -> int:
+    if opcode >= 0x80:
+        writer.byte(opcode + distance - length)
+    elif opcode == 0x10 or opcode == 0x70:
+        writer.byte(opcode + length - 2)
+    elif opcode == 0x1F or opcode == 0x7F:
+        writer.byte(opcode)
+        writer.byte(length - 17)
+    elif opcode == 0x20:
+        writer.byte(opcode + ((distance - 2) >> 8 << 4) + length - 3)
+        writer.byte(distance - 2)
+    elif opcode == 0x60:
+        writer.byte(opcode + length - 3)
+        writer.byte(distance - 1)
+    else:
+        if opcode == 0x5F:
+            writer.byte(opcode)
+            opcode = 0
+        writer.byte(opcode + ((distance - 1) >> 8))
+        writer.byte(distance - 1)
+        writer.byte(length - 4)
+    return 0

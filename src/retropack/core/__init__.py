@@ -1,0 +1,1 @@
+"""What every format stands on: errors, buffers, the match finder and the parser."""

@@ -1,0 +1,88 @@
+"""Reading files within a limit, and writing them all or not at all."""
+
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from retropack.core.errors import LimitError, too_large
+
+MAX_FILE = 512 << 20  # the largest DS cartridge
+
+
+def read_stream(stream: BinaryIO, limit: int = MAX_FILE) -> bytes:
+    """Read to the end of something whose length is not known beforehand."""
+    chunks = []
+    size = 0
+    while chunk := stream.read(1 << 20):
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > limit:
+            raise LimitError(f"the input is over the limit of {limit:,} bytes")
+    return b"".join(chunks)
+
+
+def read_file(path: Path, limit: int = MAX_FILE) -> bytes:
+    with path.open("rb") as stream:
+        status = os.fstat(stream.fileno())
+        if status.st_size > limit:
+            raise too_large(path.name, status.st_size, limit, "check that it is the right file")
+        return stream.read() if stat.S_ISREG(status.st_mode) else read_stream(stream, limit)
+
+
+def same_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
+
+
+def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_folders: bool = False) -> None:
+    """Write `files` and delete `remove`. After any failure or interrupt, everything is as it was."""
+    backups = []
+    with ExitStack() as undo:
+        staged = {}
+        for path, data in files.items():
+            try:
+                if path.exists() and not path.is_file():  # a device or a pipe; a folder fails here
+                    path.write_bytes(data)
+                    continue
+                target = path.resolve()
+                if make_folders:
+                    for folder in reversed([parent for parent in target.parents if not parent.exists()]):
+                        folder.mkdir()
+                        undo.callback(folder.rmdir)
+                staged[target] = _beside(target)
+                undo.callback(_discard, staged[target])
+                staged[target].write_bytes(data)
+                if target.exists():
+                    staged[target].chmod(stat.S_IMODE(target.stat().st_mode))
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(path)) from None
+        doomed = [*staged, *remove]
+        for target in doomed:
+            if len(doomed) > 1 or target not in staged:  # one rename alone is atomic, and needs no way back
+                if target.exists():
+                    backups.append(_beside(target))
+                    undo.callback(_restore, backups[-1], target)
+                    target.replace(backups[-1])
+                else:
+                    undo.callback(_discard, target)
+            if target in staged:
+                staged[target].replace(target)
+        undo.pop_all()
+    for backup in backups:
+        backup.unlink()
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".retropack-{os.urandom(6).hex()}.tmp")
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):  # it may never have been made, for the reason that is being reported
+        path.unlink()
+
+
+def _restore(backup: Path, path: Path) -> None:
+    if backup.exists():
+        backup.replace(path)

@@ -1,0 +1,14 @@
+"""Numbers as ROM hackers write them."""
+
+
+def parse_number(text: str) -> int:
+    """31, 0x1F, $1F or 1Fh; a hex number may have a colon after its bank, as in $DC:FECD. Raises ValueError."""
+    digits = text.strip().lower()
+    if digits.startswith(("0x", "$")) or digits.endswith("h") or ":" in digits:
+        bank, colon, rest = digits.removeprefix("$").removesuffix("h").partition(":")
+        value = int(bank + rest.zfill(4) if colon else bank, 16)
+    else:
+        value = int(digits)
+    if value < 0:
+        raise ValueError(text)
+    return value

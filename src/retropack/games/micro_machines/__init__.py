@@ -1,0 +1,1 @@
+"""Micro Machines for DOS: its numbered files and the pictures in them."""
