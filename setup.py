@@ -37,7 +37,9 @@ def stage(path: Path) -> Path:
     text = path.read_text("utf-8")
     text = text.replace("from retropack.core import cython, ", "import cython; from retropack.core import ")
     text = text.replace("from retropack.core import cython\n", "import cython\n")
-    if not copy.exists() or copy.read_text("utf-8") != text:
+    # Cython does not notice that a .py depends on the .pxd files that its own one cimports.
+    sources = [path, *path.parent.glob("*.pxd"), *SOURCE.glob("retropack/core/*.pxd")]
+    if not copy.exists() or copy.stat().st_mtime <= max(source.stat().st_mtime for source in sources):
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_text(text, "utf-8")
     return copy

@@ -2,7 +2,7 @@
 # Nothing here checks an index: the caller proves its bounds.
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
 cdef extern from *:
     """
@@ -75,6 +75,17 @@ cdef inline void copy_back(
     cdef uint8_t* back = to - distance
     cdef uint64_t pattern
     cdef Py_ssize_t step
+    if length <= 16 and length <= distance:
+        memmove(to, back, 16)
+        return
+    if distance >= 16:
+        while True:
+            memcpy(to, back, 16)
+            memcpy(to + 16, back + 16, 16)
+            to += 32
+            back += 32
+            if to >= end:
+                return
     if distance >= 8:
         while True:
             memcpy(to, back, 8)

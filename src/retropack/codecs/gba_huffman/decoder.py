@@ -39,7 +39,7 @@ class Walker:
             self.trace.token(8 * self.table, "tree table", 0, 0, self.body - self.table)
         elif self.count >= 128 and not self.misaligned:
             # A bigger table pays for itself only on a longer stream.
-            index_bits = min(11, max(7, words.highest_bit(self.count) - 3))
+            index_bits = min(12, max(7, words.highest_bit(self.count) - 4))
             lookup = uint64s(2 << index_bits)
             with cython.nogil:
                 self._build(lookup, index_bits)
@@ -114,19 +114,20 @@ class Walker:
                 else:
                     self._spread(lookup, first + turn * slots, slots, child, depth + 1)
 
-    @cython.boundscheck(False)  # a round reads 8 bytes and writes at most 19 symbols and 8 bytes of slack
+    @cython.boundscheck(False)  # a round reads 12 bytes and writes at most 31 symbols and 8 bytes of slack
     def _look_up(self, out: bytearray, lookup: Ints, index_bits: int) -> int:
         src = self.src
         body = self.body
-        last_at = len(src) - 8
-        last_pos = self.count - 19
+        last_at = len(src) - 12
+        last_pos = self.count - 31
         shift = 64 - index_bits
         bit = pos = 0
         while pos <= last_pos and body + (bit >> 5 << 2) <= last_at:
-            window = words.load64(src, body + (bit >> 5 << 2))
-            window = words.shift_left(words.shift_left(window, 32) | window >> 32, bit & 31)
+            at = body + (bit >> 5 << 2)
+            window = words.shift_left(words.load32(src, at), 32) | words.load32(src, at + 4)
+            window = words.shift_left(window, bit & 31) | words.shift_left(words.load32(src, at + 8), bit & 31) >> 32
             entry = 0
-            for _ in range(3):  # the window holds 33 bits at least
+            for _ in range(5):  # 5 indices of 12 bits fit the window
                 entry = lookup[window >> shift]
                 words.store64(out, pos, entry >> 16)
                 window = words.shift_left(window, entry & 63)

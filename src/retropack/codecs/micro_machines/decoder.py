@@ -1,5 +1,7 @@
 """Unpacks Micro Machines streams."""
 
+from array import array
+
 from retropack.codecs.codec import Decoded
 from retropack.core import cython, words
 from retropack.core.buffers import Bytes
@@ -10,9 +12,33 @@ from retropack.core.words import SLACK
 MAX_SIZE = 0x10000  # addresses are 16 bits
 
 
+def _shape(v: int) -> tuple[int, int, int, int, int, int, int, int]:
+    """An opcode as (bytes, length and what a, b, c each add to it, distance and what a, b each add to it).
+
+    A table, since the opcode is what a processor cannot predict. A 16-bit run and 7F are mended later.
+    """
+    low = v & 15
+    if v < 0x10:
+        return (1, v + 8, 0, 0, 0, 0, 0, 0) if low < 15 else (2, 30, 1, 0, 0, 0, 0, 0)
+    if v >> 4 in (1, 7):
+        return (1, low + 2, 0, 0, 0, 1, 0, 0) if low < 15 else (2, 17, 1, 0, 0, 1, 0, 0)
+    if v < 0x50:
+        return 2, low + 3, 0, 0, 0, ((v >> 4) - 2) * 256 + 2, 1, 0
+    if v < 0x60:
+        return (3, 4, 0, 1, 0, low * 256 + 1, 1, 0) if low < 15 else (4, 4, 0, 0, 1, 1, 256, 1)
+    if v < 0x70:
+        return 2, low + 3, 0, 0, 0, low + 3, 1, 0  # the distance of the last byte read
+    length = (v >> 5 & 3) + 2
+    return 1, length, 0, 0, 0, (v & 31) + length, 0, 0
+
+
+SHAPES = array("i", [field for v in range(256) for field in _shape(v)])
+
+
 @cython.boundscheck(False)  # each token is checked against both ends before it is carried out
 def decode(src: Bytes, offset: int, trace: Trace | None, dialect: str) -> Decoded:
     limit = MAX_SIZE
+    shapes = SHAPES
     count_bias = 17 if dialect == "game" else 2
     out = bytearray(MAX_SIZE + SLACK)
     end = len(src)
@@ -44,39 +70,22 @@ def decode(src: Bytes, offset: int, trace: Trace | None, dialect: str) -> Decode
                     out[pos] = v
                     pos += 1
                     continue
+            if v == 0xFF:
+                break
             chained = v < 0x10
-
-            distance = 1
-            if v >= 0x80:
-                if v == 0xFF:
-                    break
-                length = (v >> 5 & 3) + 2
-                distance = (v & 31) + length
-            elif 0x20 <= v < 0x50:
-                length = (v & 15) + 3
-                distance = ((v >> 4) - 2) * 256 + a + 2
-                at += 1
-            elif 0x50 <= v < 0x5F:
-                length = (ahead >> 16 & 255) + 4
-                distance = (v & 15) * 256 + a + 1
-                at += 2
-            elif v == 0x5F:
-                length = (ahead >> 24 & 255) + 4
-                distance = a * 256 + (ahead >> 16 & 255) + 1
-                at += 3
-            elif 0x60 <= v < 0x70:
-                length = (v & 15) + 3
-                distance = a + length  # of the last byte read
-                at += 1
-            elif chained:
-                length = v + 8 if v < 15 else a + 30 if a < 255 else ahead >> 16 & 0xFFFF
-                at += length + (0 if v < 15 else 1 if a < 255 else 3)
-                distance = 0
-            elif v & 15 < 15:
-                length = (v & 15) + 2
-            else:
-                length = a + 17 if v == 0x1F else ((a + count_bias - 1) & 255) + 1
-                at += 1
+            b = ahead >> 16 & 255
+            c = ahead >> 24 & 255
+            row = 8 * v
+            at = start + shapes[row]
+            length = shapes[row + 1] + a * shapes[row + 2] + b * shapes[row + 3] + c * shapes[row + 4]
+            distance = shapes[row + 5] + a * shapes[row + 6] + b * shapes[row + 7]
+            if chained:
+                if v == 15 and a == 255:
+                    length = b | c << 8
+                    at += 2
+                at += length
+            elif v == 0x7F:
+                length = ((a + count_bias - 1) & 255) + 1
 
             if at > end:
                 raise truncated(end, pos)
@@ -92,6 +101,9 @@ def decode(src: Bytes, offset: int, trace: Trace | None, dialect: str) -> Decode
                 if v == 15 and length == 8:
                     run_of_eight = start
                 words.copy(out, pos, src, at - length, length)
+            elif v >> 4 == 6 and pos - a >= 24:  # with room to turn three whole words round
+                for k in range(0, 24, 8):
+                    words.store64(out, pos + k, words.swap64(words.load64(out, pos - a - 8 - k)))
             elif v >> 4 == 6:
                 for k in range(length):
                     out[pos + k] = out[pos - a - 1 - k]

@@ -3,9 +3,6 @@ from libc.stdint cimport uint8_t
 
 from retropack.core.streams cimport Writer
 
-@cython.locals(latest=int[::1], earlier=int[::1])
-cdef _find_reversed(const uint8_t[::1] raw, Py_ssize_t row, int[::1] reach, int[::1] distances)
-cdef _find_counting(const uint8_t[::1] raw, Py_ssize_t row, int[::1] reach)
 @cython.locals(singles=Py_ssize_t, pos=Py_ssize_t, at=Py_ssize_t)
 cdef _write(Writer writer, const uint8_t[::1] raw, const uint8_t[::1] kinds, int[::1] lengths, int[::1] distances, int[::1] opcodes, int[::1] rows)
 cdef int _write_run(Writer writer, const uint8_t[::1] raw, Py_ssize_t at, int length) except -1 nogil

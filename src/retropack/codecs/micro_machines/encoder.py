@@ -5,23 +5,16 @@ The size in bytes rises with the size in bits, so the shortest path in bits is t
 
 from array import array
 
+from retropack.codecs.micro_machines.finders import find_reversed, find_short, find_steps
 from retropack.core import cython
-from retropack.core.buffers import Bytes, Ints, ints
+from retropack.core.buffers import Bytes, Ints
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule, cheapest_path
 from retropack.core.streams import Writer
 
-WINDOWS = (
-    Window(2, 769, 18),
-    Window(1, 3840, 259),
-    Window(1, 65536, 259),
-    Window(1, 1, 272),
-    Window(2, 33, 2),
-    Window(3, 34, 3),
-    Window(4, 35, 4),
-    Window(5, 35, 5),  # not 36: that would spell FF, the end mark
-)
-NEAR, MIDDLE, FAR, REPEAT, SHORT_2, SHORT_3, SHORT_4, SHORT_5, REVERSED, COUNTING = range(10)
+# The rows of the reach table. The first three come from the match finder.
+NEAR, MIDDLE, FAR, REVERSED, REPEAT, COUNTING, SHORT_2, SHORT_3, SHORT_4, SHORT_5 = range(10)
+WINDOWS = (Window(2, 769, 18), Window(1, 3840, 259), Window(1, 65536, 259))
 
 LITERAL = 0x100  # no opcode
 FLAG = 1
@@ -53,47 +46,15 @@ ROWS = array("i", [rule.row for rule in RULES])
 
 def encode(raw: Bytes, goal: str, long_counts: bool) -> bytes:
     size = len(raw)
-    reach, distances = find_matches(raw, WINDOWS, spare_rows=2)
-    _find_reversed(raw, REVERSED * size, reach, distances)
-    _find_counting(raw, COUNTING * size, reach)
+    reach, distances = find_matches(raw, WINDOWS, spare_rows=7)
+    find_reversed(raw, REVERSED * size, reach, distances)
+    find_steps(raw, 0, REPEAT * size, reach)
+    find_steps(raw, 1, COUNTING * size, reach)
+    find_short(raw, SHORT_2 * size, reach, distances)
     bits, kinds, lengths = cheapest_path(size, RULES if long_counts else RULES[: len(RULES) - 1], reach)
     writer = Writer(bits + END_BITS)
     _write(writer, raw, kinds, lengths, distances, OPCODES, ROWS)
     return writer.finish()
-
-
-@cython.boundscheck(False)  # candidates lie before pos, and lengths are clipped to both ends
-def _find_reversed(raw: Bytes, row: int, reach: Ints, distances: Ints) -> None:
-    """Reversed copies, where one is longer than the near copy in row 0, which costs the same."""
-    size = len(raw)
-    latest = ints(4096)  # by a hash of three bytes read backwards; 0 is none
-    earlier = ints(256)
-    with cython.nogil:
-        for pos in range(3, size - 2):
-            key = (raw[pos - 1] * 1171 + raw[pos - 2] * 53 + raw[pos - 3]) & 4095
-            earlier[(pos - 1) & 255] = latest[key]
-            latest[key] = pos - 1
-            best = max(2, reach[pos])
-            limit = min(18, size - pos)
-            source = latest[(raw[pos] * 1171 + raw[pos + 1] * 53 + raw[pos + 2]) & 4095]
-            while best < limit and source >= max(best, pos - 256):
-                if raw[source - best] == raw[pos + best]:
-                    length = 0
-                    while length < min(limit, source + 1) and raw[source - length] == raw[pos + length]:
-                        length += 1
-                    if length > best:
-                        best = length
-                        reach[row + pos] = length
-                        distances[row + pos] = pos - source
-                source = earlier[source & 255]
-
-
-def _find_counting(raw: Bytes, row: int, reach: Ints) -> None:
-    length = 0
-    with cython.nogil:
-        for pos in range(len(raw) - 1, 0, -1):
-            length = length + 1 if raw[pos] == (raw[pos - 1] + 1) & 255 else 0
-            reach[row + pos] = length
 
 
 def _write(writer: Writer, raw: Bytes, kinds: Bytes, lengths: Ints, distances: Ints, opcodes: Ints, rows: Ints) -> None:
