@@ -3,6 +3,7 @@
 import importlib
 import platform
 import sys
+import warnings
 
 from harness import SHARED
 
@@ -16,6 +17,7 @@ SECTIONS = (
 if __name__ == "__main__":
     if not (SHARED / "corpus").is_dir():
         sys.exit(f"The benchmark measures real assets, and there are none in {SHARED}; see docs/benchmarks.md.")
+    warnings.simplefilter("ignore", retropack.HardwareWarning)
     build = "compiled" if retropack.COMPILED else "NOT COMPILED"
     print(f"retropack {retropack.__version__}, {build}, Python {platform.python_version()}, {platform.machine()}")
     for section in sys.argv[1:] or SECTIONS:

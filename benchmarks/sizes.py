@@ -15,9 +15,9 @@ def rows() -> Iterator[list[object]]:
         groups[row["format"], row["options"]].append(row)
     for format in retropack.formats():
         for (name, text), group in groups.items():
-            options = json.loads(text)
-            if name != format.name or options.keys() - {option.name for option in format.options}:
+            if name != format.name:
                 continue
+            options = json.loads(text)
             raws = [(SHARED / row["file"]).read_bytes() for row in group]
             sizes = [len(retropack.compress(raw, name, **options)) for raw in raws]
             met = sum(size <= int(row["target"]) for size, row in zip(sizes, group, strict=True))

@@ -55,6 +55,8 @@ def rows() -> Rows:
         yield from against_hacktools(f"`gba-huffman` {bits}-bit", "gba-huffman", f"Huff{bits}", 3, 4, bits=bits)
     yield from against_lzma("dkc3-tilemap", [raw for raw in corpus("snes/*.map") if len(raw) < 50000], 5, 1)
     yield from deltas()
+    yield from against_hacktools("`lz10`", "lz10", "LZ10", 15, 1.5)
+    yield from against_hacktools("`lz11`", "lz11", "LZ11", 8, 1.5)
 
 
 def report() -> None:

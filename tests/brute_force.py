@@ -115,3 +115,32 @@ def zx_prose(raw, dialect, frame_size):
     for pos in range(len(raw), -1, -1):  # from the end, so that the recursion stays shallow
         rest(pos, True)
     return 1 + min(rest(0, True), rest(0, False))
+
+
+def _nintendo_lz(raw, nearest, forms):
+    """In whole bytes, with the tokens left under the flag byte as part of the state."""
+    cost = [[0] * 8 for _ in range(len(raw) + 1)]
+    for pos in range(len(raw) - 1, -1, -1):
+        reach = max((match_length(raw, pos, d, 65808) for d in range(nearest, min(pos, 4096) + 1)), default=0)
+        tokens = [(1, 1)] + [(n, size) for low, high, size in forms for n in range(low, min(high, reach) + 1)]
+        for left in range(8):
+            cost[pos][left] = (left == 0) + min(size + cost[pos + n][(left - 1) % 8] for n, size in tokens)
+    return 4 + cost[0][0]
+
+
+def lz10(raw, vram_safe=True):
+    return _nintendo_lz(raw, 2 if vram_safe else 1, [(3, 18, 2)])
+
+
+def lz11(raw):
+    return _nintendo_lz(raw, 1, [(3, 16, 2), (17, 272, 3), (273, 65808, 4)])
+
+
+def rle(raw):
+    cost = [0] * (len(raw) + 1)
+    for pos in range(len(raw) - 1, -1, -1):
+        rest = len(raw) - pos
+        literals = [1 + n + cost[pos + n] for n in range(1, min(128, rest) + 1)]
+        runs = [2 + cost[pos + n] for n in range(3, min(130, rest) + 1) if len(set(raw[pos : pos + n])) == 1]
+        cost[pos] = min(literals + runs)
+    return 4 + cost[0]

@@ -52,18 +52,31 @@ def as_frame(raw):
     return raw or b"\0", {"frame_size": len(raw) or 1}
 
 
+def as_narrow_units(raw):
+    units = bytes(byte & 3 and 16 + (byte & 3) for byte in raw[: len(raw) & ~3]) or bytes(4)
+    return units, {"source_length": len(units) // 4}
+
+
 CASES = [
     Case("micro-machines", {}, minimum=brute_force.micro_machines),
     Case("micro-machines", {"long_counts": True}, minimum=brute_force.micro_machines),
     Case("gba-huffman", {}),
     Case("gba-huffman", {"bits": 4}),
     Case("gba-huffman", {"bits": 8}),
+    Case("gba-huffman", {"bits": 8, "shared_table": True}),
     Case("dkc3-tilemap", {}, as_tilemap, brute_force.dkc3_tilemap),
     Case("dkc3-tilemap", {}, as_tilemap, goal="original"),
     Case("zx-delta", {}, as_screen, brute_force.zx_printed),
     Case("zx-delta", {}, as_screen, goal="original"),
     Case("zx-delta", {"dialect": "prose"}, as_frame, brute_force.zx_prose),
     Case("zx-delta", {"dialect": "prose"}, as_frame, goal="original"),
+    Case("lz10", {}, minimum=brute_force.lz10),
+    Case("lz10", {"vram_safe": False}, minimum=brute_force.lz10),
+    Case("lz11", {}, minimum=brute_force.lz11),
+    Case("gba-rle", {}, minimum=brute_force.rle),
+    Case("gba-diff8", {}),
+    Case("gba-diff16", {}),
+    Case("gba-bitunpack", {"source_bits": 2, "output_bits": 8, "addend": 16}, as_narrow_units),
 ]
 
 

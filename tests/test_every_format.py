@@ -158,7 +158,7 @@ def test_invalid_vectors(path):
 SIZE_TARGETS = [
     pytest.param(row, id=f"{row['format']}-{row['file'].split('/')[-1]}-{row['options']}")
     for row in targets("sizes.tsv")
-    if row["format"] in FORMATS and "shared_table" not in row["options"]
+    if row["format"] in FORMATS
 ]
 
 

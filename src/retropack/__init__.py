@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 from retropack.codecs.api import compress, decompress, formats, info, read
 from retropack.codecs.codec import Format, Option, Stream
+from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
 from retropack.core.errors import DataError, Error, HardwareWarning, LimitError, OptionError
 from retropack.core.streams import COMPILED
 
 # Imported on first use, to keep start-up short.
 _LAZY = {
+    "compare": "codecs.choosing",
     "read_series": "games.micro_machines.series",
     "write_series": "games.micro_machines.series",
 }
 if TYPE_CHECKING:
+    from retropack.codecs.choosing import compare
     from retropack.games.micro_machines.series import read_series, write_series
 else:
 
@@ -34,13 +37,16 @@ __all__ = [
     "Error",
     "Format",
     "HardwareWarning",
+    "HuffUnComp",
     "LimitError",
     "Option",
     "OptionError",
     "Stream",
+    "compare",
     "compress",
     "decompress",
     "formats",
+    "huff_uncomp",
     "info",
     "read",
     "read_series",

@@ -14,6 +14,7 @@ COMMANDS = (
     "compress",
     "decompress",
     "info",
+    "compare",
     "formats",
 )
 

@@ -3,21 +3,24 @@ from typing import Any
 
 import click
 
-from retropack.cli.batch import Batch, Result, batch_options
+from retropack.cli.batch import STDOUT, Batch, Result, batch_options
 from retropack.cli.console import read_input
 from retropack.cli.params import format_flags, format_option, given, goal_option, inputs_argument
-from retropack.codecs import named
+from retropack.codecs import AUTO, named
 from retropack.codecs.api import pack_checked
+from retropack.core import source
+from retropack.core.source import SUFFIXES
 
 
 @click.command("compress")
 @inputs_argument
-@format_option("The format to write.")
+@format_option("The format to write, or gba-auto for the smallest that the GBA BIOS reads.", (AUTO,))
 @goal_option
 @batch_options
 @click.option("--series", is_flag=True, help="Split into Micro Machines' numbered files; -o names one of them.")
+@click.option("--emit", type=click.Choice(SUFFIXES), help="Write source: C with a header, GNU as, or db lines.")
 @format_flags("write")
-def command(format: str | None, goal: str, series: bool, **flags: Any) -> None:
+def command(format: str | None, goal: str, series: bool, emit: str | None, **flags: Any) -> None:
     """Pack files. Each result is unpacked and compared before it is written.
 
     Without -o, the output is the input's name plus the format's suffix.
@@ -25,7 +28,7 @@ def command(format: str | None, goal: str, series: bool, **flags: Any) -> None:
     batch = Batch.take(flags)
     options = given(flags)
     if series:
-        if format not in (None, "micro-machines") or len(batch.inputs) > 1 or batch.output in (None, "-"):
+        if format not in (None, "micro-machines") or len(batch.inputs) > 1 or batch.output in (None, "-") or emit:
             raise click.UsageError("--series packs one input as micro-machines, to a name such as -o ROUND1BR.PR0")
         from retropack.games.micro_machines.series import plan_series
 
@@ -40,6 +43,15 @@ def command(format: str | None, goal: str, series: bool, **flags: Any) -> None:
 
     def pack(name: str, target: Path) -> Result:
         packed, stream = pack_checked(read_input(name), format, goal, options)
-        return Result({target: packed}, stream._replace(packed_size=len(packed)))
+        files = {target: packed}
+        if emit:
+            stem = Path(name if target == STDOUT else target).stem
+            texts = source.emit(emit, stem, stream.format, packed, len(stream.data))
+            files = {target: texts.pop(SUFFIXES[emit])}
+            if target != STDOUT:
+                files |= {target.with_suffix(suffix): text for suffix, text in texts.items()}
+        return Result(files, stream._replace(packed_size=len(packed)))
 
-    batch.run("Packing", lambda path: path.name + named(format).suffix, pack)
+    if emit == "c" and Path(batch.output or "").suffix == ".h":
+        raise click.UsageError("-o names the .c file; the header is written beside it")
+    batch.run("Packing", lambda path: path.stem + SUFFIXES[emit] if emit else path.name + named(format).suffix, pack)

@@ -33,7 +33,7 @@ def command(input: str, format: str | None, offset: int | None, tokens: bool, as
     warnings = facts.pop("warnings")
     for key, value in [*facts.items(), *(("warning", warning) for warning in warnings)]:
         text = f"0x{value:X}" if key in HEX and value is not None else cell(value)
-        click.echo(f"{LABELS.get(key, key.replace('_', ' ')):<13}{text}")
+        click.echo(f"{LABELS.get(key, key.replace('_', ' ')):<16}{text}")
 
 
 def _print_token(token: dict[str, Any]) -> None:

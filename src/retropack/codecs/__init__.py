@@ -1,6 +1,17 @@
 """The formats, and their registry. A new format is one more entry in CODECS."""
 
-from retropack.codecs import dkc3_tilemap, gba_huffman, micro_machines, nintendo, zx_delta
+from retropack.codecs import (
+    dkc3_tilemap,
+    gba_auto,
+    gba_bitunpack,
+    gba_diff,
+    gba_huffman,
+    gba_lz,
+    gba_rle,
+    micro_machines,
+    nintendo,
+    zx_delta,
+)
 from retropack.codecs.codec import Codec
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, OptionError
@@ -12,12 +23,21 @@ CODECS = {
         gba_huffman.CODEC,
         dkc3_tilemap.CODEC,
         zx_delta.CODEC,
+        gba_lz.LZ10,
+        gba_lz.LZ11,
+        gba_rle.CODEC,
+        gba_diff.DIFF8,
+        gba_diff.DIFF16,
+        gba_bitunpack.CODEC,
     )
 }
+AUTO = gba_auto.CODEC.name
 BY_TYPE_BYTE = {kind: codec for codec in CODECS.values() for kind in codec.type_bytes}
 
 
 def named(name: str) -> Codec:
+    if name == AUTO:
+        return gba_auto.CODEC
     if not isinstance(name, str) or name not in CODECS:
         raise OptionError(f"there is no format {name!r}; the formats are: {', '.join(CODECS)}")
     return CODECS[name]

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from retropack.codecs import CODECS, named, recognise
+from retropack.codecs import AUTO, CODECS, named, recognise
 from retropack.codecs.codec import Codec, Format, Stream, as_view
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, Error, HardwareWarning, OptionError, too_large
@@ -57,11 +57,12 @@ def inspect(
     trace = Trace(listener)
     reading = {name: value for name, value in options.items() if name not in codec.defaults["info"]}
     raw, end, notes = _decode(codec, src, offset, trace, reading)
-    facts = {"format": codec.name, "offset": offset, "packed_size": end - offset, "size": len(raw)}
+    facts: dict[str, Any] = {"format": codec.name, "offset": offset, "packed_size": end - offset, "size": len(raw)}
     if codec.describe:
         settled = codec.settle("read", reading) | codec.settle("info", codec.only("info", options))
         facts |= codec.describe(src, offset, Stream(raw, end - offset, codec.name, notes), trace, **settled)
-    return {**facts, "warnings": list(notes)}
+    more = facts.pop("warnings", [])
+    return {**facts, "warnings": [*notes, *more]}
 
 
 def pack(data: Any, format: str, goal: str, options: dict[str, Any]) -> tuple[bytes, str | None]:
@@ -74,8 +75,9 @@ def pack(data: Any, format: str, goal: str, options: dict[str, Any]) -> tuple[by
         settled = codec.settle("write", options)
         if len(raw) > codec.format.max_size:
             raise too_large("the input", len(raw), codec.format.max_size)
-        caution = codec.caution(raw, **settled) if codec.caution else None
-        return codec.encode(raw, goal, **settled), caution and f"{format}: {caution}"
+        packed = codec.encode(raw, goal, **settled)
+        caution = codec.caution(raw, packed, **settled) if codec.caution else None
+        return packed, caution and f"{format}: {caution}"
     except Error as error:
         error.format = format
         raise
@@ -96,7 +98,7 @@ def _locate(data: Any, format: str | None, offset: int) -> tuple[Bytes, Codec]:
         raise OptionError(f"the offset must be a whole number from 0 up, not {offset!r}")
     if offset > len(src):
         raise DataError(f"offset 0x{offset:X} is past the end of the input, at 0x{len(src):X}", offset)
-    return src, recognise(src, offset) if format is None else named(format)
+    return src, recognise(src, offset) if format is None or format == AUTO else named(format)
 
 
 def _decode(

@@ -47,7 +47,7 @@ class Codec:
     decode(src, offset, trace) -> Decoded
     encode(raw, goal) -> bytes
     describe(src, offset, stream, trace) -> the format's own facts for `info`; gets "read" and "info" options
-    caution(raw) -> what the machine will get wrong about a stream of these bytes, or None
+    caution(raw, packed) -> what the machine will get wrong about the stream, or None
     """
 
     def __init__(

@@ -9,7 +9,7 @@ PREFIXES = (b"LZ77", b"CMPR")
 
 def skip_prefix(src: Bytes, offset: int) -> int:
     """Where the header starts, since some files put a word of text before it."""
-    return offset + 4 if src[offset : offset + 4] in PREFIXES else offset
+    return offset + 4 if bytes(src[offset : offset + 4]) in PREFIXES else offset
 
 
 def read_header(src: Bytes, offset: int, type_bytes: tuple[int, ...] = ()) -> tuple[int, int, int]:
@@ -23,10 +23,11 @@ def read_header(src: Bytes, offset: int, type_bytes: tuple[int, ...] = ()) -> tu
     return kind, int.from_bytes(src[offset + 1 : offset + 4], "little"), offset + 4
 
 
-def header(kind: int, size: int) -> bytes:
-    return (kind | size << 8).to_bytes(4, "little")
+def stream(kind: int, size: int, body: bytes) -> bytes:
+    """A whole stream, padded to a word so that the next one is aligned."""
+    return b"".join(((kind | size << 8).to_bytes(4, "little"), body, bytes(-len(body) & 3)))
 
 
-def padded(stream: bytes) -> bytes:
-    """Padded to a word, so that the next stream is aligned."""
-    return stream + bytes(-len(stream) & 3)
+def overrun(extra: int) -> tuple[str, ...]:
+    """The BIOS tests the size only between tokens, and retail games have streams that show it."""
+    return (f"the last token runs {extra:,} bytes past the declared size; the console writes them",) if extra else ()

@@ -6,14 +6,17 @@ The table is pairs of siblings; pair 0 is T and the root. A node's low 6 bits sa
 children, and bits 7 and 6 that its first and second child is a symbol.
 """
 
-from retropack.codecs import nintendo
+from retropack.codecs import gba_cost, nintendo
 from retropack.codecs.codec import Codec, Format, Option
+from retropack.codecs.gba_huffman.console import describe
 from retropack.codecs.gba_huffman.encoder import encode
 from retropack.codecs.gba_huffman.reading import decode
 
 OPTIONS = (
     Option("bits", int, None, ("write",), "Symbol width; the smaller result if left out.", (4, 8)),
+    Option("shared_table", bool, False, ("write",), "Search for a table whose bytes serve as nodes and leaves."),
     Option("bios", bool, False, ("read",), "Give what the console writes: whole words, garbled if it garbles."),
+    *gba_cost.MEMORY_OPTIONS,
 )
 
 CODEC = Codec(
@@ -21,5 +24,6 @@ CODEC = Codec(
     suffix=".huff",
     decode=decode,
     encode=encode,
+    describe=describe,
     type_bytes=(0x24, 0x28),
 )

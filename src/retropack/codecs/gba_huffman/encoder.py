@@ -3,25 +3,28 @@
 from array import array
 
 from retropack.codecs import nintendo
+from retropack.codecs.gba_huffman import sharing
 from retropack.codecs.gba_huffman.tree import Tree, read_codes
 from retropack.core import cython, words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
 
 
-def encode(raw: Bytes, goal: str, bits: int | None) -> bytes:
+def encode(raw: Bytes, goal: str, bits: int | None, shared_table: bool) -> bytes:
     if not len(raw):
-        return nintendo.header(0x20 | (bits or 8), 0)
+        return nintendo.stream(0x20 | (bits or 8), 0, b"")
     counts = _count_bytes(raw)
     best: tuple[int, int, bytearray, Ints] | None = None
     for width in (bits,) if bits else (8, 4):  # a tie goes to 8, which the console unpacks faster
         table = build_table(counts if width == 8 else _count_nibbles(counts))
+        if shared_table and width == 8:  # a 4-bit leaf equals a node only if its top nibble is dirty
+            table = min(table, sharing.shared_table(read_codes(table)) or table, key=len)
         codes = read_codes(table) if width == 8 else _pair_codes(read_codes(table))
         size = len(table) + _body_size(counts, codes)
         if best is None or size < best[0]:
             best = (size, width, table, codes)
     assert best is not None
     size, width, table, codes = best
-    return b"".join((nintendo.header(0x20 | width, len(raw)), table, _write(raw, codes, size - len(table))))
+    return nintendo.stream(0x20 | width, len(raw), bytes(table) + _write(raw, codes, size - len(table)))
 
 
 def build_table(counts: Ints) -> bytearray:

@@ -15,6 +15,6 @@ cdef class Tree:
     cpdef bytearray table(self)
 
 
-cdef void _sort(uint64_t[::1] keys, int count) noexcept nogil
+cdef void sort_keys(uint64_t[::1] keys, int count) noexcept nogil
 cpdef read_codes(const uint8_t[::1] table)
 cdef int _descend(const uint8_t[::1] table, uint64_t[::1] codes, int node, uint64_t code, int length) except -1

@@ -25,7 +25,7 @@ class Tree:
             while leaves < 2:  # the root cannot be a symbol, so a lone one gets an unused sibling
                 keys[leaves] = (keys[0] & 1) ^ leaves
                 leaves += 1
-            _sort(keys, leaves)
+            sort_keys(keys, leaves)
             self.leaves = leaves
             leaf = 0
             inner = leaves
@@ -84,7 +84,7 @@ class Tree:
 
 
 @cython.boundscheck(False)  # count <= len(keys)
-def _sort(keys: Ints, count: int) -> None:
+def sort_keys(keys: Ints, count: int) -> None:
     """Shell sort: there are at most 256 keys."""
     gap = 40
     while gap:

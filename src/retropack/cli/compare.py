@@ -1,0 +1,46 @@
+import sys
+from typing import Any
+
+import click
+
+from retropack.cli.console import FAILURES, print_json, print_table, progress, read_input, report_failure
+from retropack.cli.params import format_flags, given, inputs_argument, json_option
+from retropack.codecs.choosing import compare
+
+
+@click.command("compare")
+@inputs_argument
+@json_option
+@format_flags("info")
+def command(inputs: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Show size against unpack time for every format that suits a file."""
+    reports: list[dict[str, Any]] = []
+    status = 0
+    with progress("Comparing", len(inputs)) as advance:
+        for name in inputs:
+            try:
+                raw = read_input(name)
+                reports.append({"input": name, "size": len(raw), "results": compare(raw, **given(flags))})
+            except FAILURES as failure:
+                status = max(status, report_failure(failure, name))
+            advance()
+    if as_json:
+        print_json(reports)
+    elif reports:
+        for report in reports:
+            click.echo(f"{report['input']}: {report['size']:,} bytes")
+            header = ("format", "bytes", "% of raw", "GBA cycles", "frames", "Z80 T-states", "VRAM-safe")
+            print_table(header, [_line(row, report["size"]) for row in report["results"]])
+            click.echo()
+        click.echo("Cycles are predictions; only the model of 8-bit Huffman in EWRAM has met hardware.")
+    sys.exit(status)
+
+
+def _line(row: dict[str, Any], size: int) -> list[object]:
+    words = [f"{row['filter']} +"] if row["filter"] else []
+    words.append(row["format"])
+    for name, value in row["options"].items():
+        flag = name.replace("_", "-")
+        words.append(f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag} {value}")
+    share = round(100 * row["packed_size"] / size) if size else None
+    return [" ".join(words), row["packed_size"], share, row["cycles"], row["frames"], row["t_states"], row["vram_safe"]]

@@ -1,0 +1,85 @@
+"""Nintendo's LZ10 (GBA BIOS SWI 0x11, 0x12) and its DS successor LZ11. See docs/formats/gba-bios.md.
+
+After the header, a flag byte governs eight tokens, top bit first: 0 is a literal, 1 a big-endian copy whose
+low 12 bits are the distance less 1. Above them:
+
+    LZ10   4 bits: length - 3
+    LZ11   a nibble of 2-15: length - 1    nibble 0, 8 bits: length - 17    nibble 1, 16 bits: length - 273
+"""
+
+from typing import Any
+
+from retropack.codecs import gba_cost, nintendo
+from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream
+from retropack.codecs.gba_lz import decoder, encoder
+from retropack.core.buffers import Bytes
+from retropack.core.errors import too_large
+from retropack.core.trace import Trace
+
+LZ11_MAX_SIZE = 64 << 20  # the header's long form allows 4 GiB; a DSi has 16 MiB
+VRAM_SAFE = Option("vram_safe", bool, True, ("write",), "Avoid copies from 1 back, which go wrong in VRAM.")
+
+
+def decode_lz10(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
+    _, size, body = nintendo.read_header(src, offset, (0x10,))
+    return decoder.unpack(src, body, size, False, trace)
+
+
+def decode_lz11(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
+    _, size, body = nintendo.read_header(src, offset, (0x11,))
+    if not size and len(src) - body >= 4:  # by convention, a 32-bit size follows
+        size = int.from_bytes(src[body : body + 4], "little")
+        if size > LZ11_MAX_SIZE:
+            raise too_large(f"the size declared at 0x{body:X}", size, LZ11_MAX_SIZE, "check the format and the offset")
+        body += 4
+    return decoder.unpack(src, body, size, True, trace)
+
+
+def encode_lz10(raw: Bytes, goal: str, vram_safe: bool) -> bytes:
+    return nintendo.stream(0x10, len(raw), encoder.pack(raw, False, 2 if vram_safe else 1))
+
+
+def encode_lz11(raw: Bytes, goal: str) -> bytes:
+    body = encoder.pack(raw, True, 1)
+    if len(raw) > nintendo.MAX_SIZE:
+        return nintendo.stream(0x11, 0, len(raw).to_bytes(4, "little") + body)
+    return nintendo.stream(0x11, len(raw), body)
+
+
+def describe_lz10(
+    src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str
+) -> dict[str, Any]:
+    read, write = gba_cost.MEMORIES[source].narrow, gba_cost.MEMORIES[destination].narrow
+    literals, copies, copied = trace.counts["literal"], trace.counts["copy"], trace.lengths["copy"]
+    written = literals + copied  # a last copy is written in full, even past the declared size
+    cycles = (literals + copies + 7) // 8 * (9 + read)
+    if destination == "vram":
+        cycles += literals * (20 + read) + copies * (25 + 3 * read) + copied * (21 + write) + written // 2 * write
+    else:
+        cycles += literals * (16 + read + write) + copies * (22 + 3 * read) + copied * (7 + 2 * write)
+    vram_safe = trace.nearest != 1 and written & ~1 >= len(stream.data)
+    return gba_cost.facts(0x12 if destination == "vram" else 0x11, written, vram_safe, cycles, destination)
+
+
+def describe_lz11(src: Bytes, offset: int, stream: Stream, trace: Trace) -> dict[str, Any]:
+    """No BIOS reads it: each game brings a decoder, with costs of its own."""
+    return {"swi": None, "room": trace.lengths.total(), "cycles": None}
+
+
+LZ10 = Codec(
+    Format("lz10", "GBA BIOS LZ77 (SWI 0x11, 0x12)", nintendo.MAX_SIZE, options=(VRAM_SAFE, *gba_cost.MEMORY_OPTIONS)),
+    suffix=".lz",
+    decode=decode_lz10,
+    encode=encode_lz10,
+    describe=describe_lz10,
+    caution=lambda raw, packed, vram_safe: gba_cost.odd_size(len(raw), 0x12) if vram_safe else None,
+    type_bytes=(0x10,),
+)
+LZ11 = Codec(
+    Format("lz11", "Nintendo DS LZ11", LZ11_MAX_SIZE),
+    suffix=".lz11",
+    decode=decode_lz11,
+    encode=encode_lz11,
+    describe=describe_lz11,
+    type_bytes=(0x11,),
+)

@@ -1,0 +1,38 @@
+"""Run lengths as the GBA BIOS reads them (SWI 0x14, 0x15). See docs/formats/gba-bios.md.
+
+After the header, a control byte c below 128 is followed by c + 1 literals; any other by a byte to repeat
+c - 125 times.
+"""
+
+from typing import Any
+
+from retropack.codecs import gba_cost, nintendo
+from retropack.codecs.codec import Codec, Format, Stream
+from retropack.codecs.gba_rle.blocks import decode, encode
+from retropack.core.buffers import Bytes
+from retropack.core.trace import Trace
+
+
+def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str) -> dict[str, Any]:
+    read, write = gba_cost.MEMORIES[source].narrow, gba_cost.MEMORIES[destination].narrow
+    blocks, literals = trace.counts["literal run"], trace.lengths["literal run"]
+    runs, repeated = trace.counts["repeat"], trace.lengths["repeat"]
+    written = literals + repeated
+    if destination == "vram":
+        cycles = blocks * (20 + read) + literals * (15 + read) + runs * (27 + 2 * read) + repeated * 15
+        cycles += written // 2 * (1 + write)
+    else:
+        cycles = blocks * (12 + read) + literals * (9 + read + write) + runs * (17 + 2 * read) + repeated * (6 + write)
+    vram_safe = written & ~1 >= len(stream.data)
+    return gba_cost.facts(0x15 if destination == "vram" else 0x14, written, vram_safe, cycles, destination)
+
+
+CODEC = Codec(
+    Format("gba-rle", "GBA BIOS run lengths (SWI 0x14, 0x15)", nintendo.MAX_SIZE, options=gba_cost.MEMORY_OPTIONS),
+    suffix=".rle",
+    decode=decode,
+    encode=encode,
+    describe=describe,
+    caution=lambda raw, packed: gba_cost.odd_size(len(raw), 0x15),
+    type_bytes=(0x30,),
+)

@@ -1,0 +1,49 @@
+"""Runs a BIOS call in mGBA, from a ROM made here."""
+
+import struct
+import tempfile
+from pathlib import Path
+
+from support import judge
+
+EWRAM = 0x02000000
+VRAM = 0x06000000
+ROM = 0x08000000
+SOURCE_POINTER = 0xD4
+FILLER = b"\xa5"
+
+
+def caller(swi, source, destination=EWRAM):
+    """The first 0x100 bytes of a ROM that loads r0-r2 from 0xD4, makes the call and stays put."""
+    rom = bytearray(0x100)
+    struct.pack_into("<I", rom, 0, 0xEA00002E)
+    rom[0xB2] = 0x96
+    code = (0xE59F000C, 0xE59F100C, 0xE59F200C, 0xEF000000 | swi << 16, 0xEAFFFFFE)
+    struct.pack_into("<8I", rom, 0xC0, *code, source, destination, ROM + 0x100)
+    return rom
+
+
+def run_rom(rom, size, destination=EWRAM):
+    """Return `size` bytes of the destination, which starts out as FILLER, and the registers."""
+    judge("mgba.log").silence()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "test.gba")
+        path.write_bytes(bytes(rom).ljust(max(0x80000, (len(rom) + 0xFFF) & ~0xFFF), b"\0"))
+        core = judge("mgba.core").load_path(str(path))
+        core._core.opts.skipBios = True
+        core.reset()
+        for address in range(destination, destination + size, 4):
+            core.memory.u32[address] = 0xA5A5A5A5
+        for _ in range(100 + size // 100):
+            core.run_frame()
+            if ROM + 0xD0 <= core.cpu.pc <= ROM + 0xD8:
+                break
+        else:
+            raise AssertionError("the call did not return")
+        words = [core.memory.u32[address] for address in range(destination, destination + size, 4)]
+        return struct.pack(f"<{len(words)}I", *words)[:size], [core.cpu.gprs[k] for k in range(4)]
+
+
+def call(swi, packed, size, destination=EWRAM, parameters=b""):
+    rom = caller(swi, ROM + 0x200, destination) + parameters.ljust(0x100, b"\0") + packed
+    return run_rom(rom, size, destination)[0]

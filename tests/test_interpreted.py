@@ -1,0 +1,71 @@
+"""Without a compiler, the same source gives the same bytes and the same errors."""
+
+import os
+import pickle
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from cases import CASES, SAMPLES
+
+import retropack
+
+SCRIPT = """
+import pickle, sys, retropack
+assert not retropack.COMPILED
+def outcome(name, *args, **options):
+    try:
+        return getattr(retropack, name)(*args, **options)
+    except retropack.Error as error:
+        return str(error)
+calls = pickle.load(sys.stdin.buffer)
+pickle.dump([outcome(name, *args, **options) for name, args, options in calls], sys.stdout.buffer)
+"""
+
+
+@pytest.fixture(scope="module")
+def plain_copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    shutil.copytree(
+        Path(retropack.__file__).parent, folder / "retropack", ignore=shutil.ignore_patterns("*.so", "*.pyd")
+    )
+    return folder
+
+
+def outcome(name, *args, **options):
+    try:
+        return getattr(retropack, name)(*args, **options)
+    except retropack.Error as error:
+        return str(error)
+
+
+def test_this_build_is_compiled():
+    assert retropack.COMPILED
+
+
+@pytest.mark.filterwarnings("ignore::retropack.HardwareWarning")
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+def test_interpreted_kernels_agree(plain_copy, case):
+    rng = random.Random(1)
+    calls = []
+    for sample in ("patterned",) if case.options.get("shared_table") else ("empty", "zeros", "patterned"):
+        raw, writing, reading = case.prepare(SAMPLES[sample][:600])
+        packed = retropack.compress(raw, case.format, case.goal, **writing)
+        calls += [("compress", (raw, case.format, case.goal), writing), ("read", (packed, case.format), reading)]
+        calls += [("info", (packed, case.format), {"tokens": True, **reading})]
+        for _ in range(30):
+            damaged = bytearray(packed[: rng.choice([len(packed), rng.randint(1, len(packed))])])
+            damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+            calls.append(("read", (damaged, case.format), reading))
+    done = subprocess.run(
+        [sys.executable, "-c", SCRIPT],
+        input=pickle.dumps(calls),
+        capture_output=True,
+        env=os.environ | {"PYTHONPATH": str(plain_copy)},
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    assert b"retropack is not compiled" in done.stderr
+    assert pickle.loads(done.stdout) == [outcome(name, *args, **options) for name, args, options in calls]
