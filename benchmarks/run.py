@@ -12,6 +12,7 @@ import retropack
 SECTIONS = (
     "sizes",
     "speed",
+    "scan",
 )
 
 if __name__ == "__main__":

@@ -27,6 +27,26 @@ def gba_tiles(count: int = 64) -> bytes:
     return bytes(left | right << 4 for left, right in zip(pixels[::2], pixels[1::2], strict=True))
 
 
+def snes_tiles(count: int = 64) -> bytes:
+    """The same tiles in four planes: two interleaved by row, then the other two."""
+    return bytes(
+        sum((pixels[8 * y + x] >> plane & 1) << 7 - x for x in range(8))
+        for pixels in map(tile_pixels, range(count))
+        for pair in (0, 2)
+        for y in range(8)
+        for plane in (pair, pair + 1)
+    )
+
+
+def palette(count: int = 16) -> bytes:
+    """Distinct BGR555 colours: a night sky, then a sweep of hues."""
+    colours = [0x2042]
+    for k in range(1, count):
+        red, green, blue = (round(17 + 14 * math.cos(k / 2.5 + third * 2.1)) for third in range(3))
+        colours.append(red | green << 5 | blue - k // 16 % 4 << 10)
+    return struct.pack(f"<{count}H", *colours)
+
+
 def tilemap(width: int = 32, height: int = 28) -> bytes:
     """SNES tilemap words: a sky, a banner of consecutive tiles, and mirrored hills."""
     cells = []

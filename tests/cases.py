@@ -77,6 +77,7 @@ CASES = [
     Case("gba-diff8", {}),
     Case("gba-diff16", {}),
     Case("gba-bitunpack", {"source_bits": 2, "output_bits": 8, "addend": 16}, as_narrow_units),
+    Case("dkc-graphics", {}),
 ]
 
 

@@ -2,10 +2,12 @@
 
 import csv
 import importlib
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -55,6 +57,18 @@ def judge(module):
 
 def judge_program(name):
     return shutil.which(name) or _missing(name)
+
+
+def apply_patch(patch, source):
+    """With ips-util or python-bps-continued."""
+    if patch.startswith(b"PATCH"):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "patch").write_bytes(patch)
+            return bytes(judge("ips_util").Patch.load(str(Path(folder, "patch"))).apply(source))
+    operations = list(judge("bps.io").read_bps(io.BytesIO(patch)))
+    target = bytearray(operations[0].targetSize)
+    judge("bps.apply").apply_to_bytearrays(operations, source, target)
+    return bytes(target)
 
 
 def run(*args, status=0, stdin=None, **options):

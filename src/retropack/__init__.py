@@ -15,13 +15,23 @@ from retropack.core.streams import COMPILED
 
 # Imported on first use, to keep start-up short.
 _LAZY = {
+    "Edited": "assets.replacing",
+    "Hit": "rom.hits",
+    "Replacement": "assets.replacing",
+    "make_patch": "rom.patches",
+    "replace": "assets.replacing",
+    "scan": "assets.scanning",
     "compare": "codecs.choosing",
     "read_series": "games.micro_machines.series",
     "write_series": "games.micro_machines.series",
 }
 if TYPE_CHECKING:
+    from retropack.assets.replacing import Edited, Replacement, replace
+    from retropack.assets.scanning import scan
     from retropack.codecs.choosing import compare
     from retropack.games.micro_machines.series import read_series, write_series
+    from retropack.rom.hits import Hit
+    from retropack.rom.patches import make_patch
 else:
 
     def __getattr__(name: str) -> Any:
@@ -34,13 +44,16 @@ __version__ = "0.1.0"
 __all__ = [
     "COMPILED",
     "DataError",
+    "Edited",
     "Error",
     "Format",
     "HardwareWarning",
+    "Hit",
     "HuffUnComp",
     "LimitError",
     "Option",
     "OptionError",
+    "Replacement",
     "Stream",
     "compare",
     "compress",
@@ -48,8 +61,11 @@ __all__ = [
     "formats",
     "huff_uncomp",
     "info",
+    "make_patch",
     "read",
     "read_series",
+    "replace",
+    "scan",
     "write_series",
 ]
 

@@ -16,6 +16,8 @@ COMMANDS = (
     "info",
     "compare",
     "formats",
+    "scan",
+    "replace",
 )
 
 

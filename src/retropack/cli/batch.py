@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from retropack.cli.console import FAILURES, print_json, progress, report_failure, warn
-from retropack.cli.params import FILE, F, json_option
+from retropack.cli.console import FAILURES, print_json, progress, report_failure, warn, write_stdout
+from retropack.cli.params import FILE, F, json_option, stacked
 from retropack.codecs.codec import Stream
 from retropack.core.errors import Error
 from retropack.core.files import read_file, same_file, write_files
@@ -123,8 +123,7 @@ class Batch(NamedTuple):
 
     def _write(self, result: Result, inputs: set[Path]) -> None:
         if STDOUT in result.files:
-            with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
-                stdout.write(result.files[STDOUT])
+            write_stdout(result.files[STDOUT])
             return
         named = None if self.output is None or self._into_folder() else Path(self.output)
         for path in (*result.files, *result.stale):
@@ -140,13 +139,11 @@ def _size(name: str) -> int:
 
 
 def batch_options(function: F) -> F:
-    options = (
+    return stacked(
+        function,
         click.option("-o", "--output", type=FILE, metavar="OUT", help="The file to write; a folder for many inputs."),
         click.option("--force", is_flag=True, help="Without -o, replace an output that exists."),
         click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors."),
         click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Threads; one a core by default."),
         json_option,
     )
-    for option in reversed(options):
-        function = option(function)
-    return function

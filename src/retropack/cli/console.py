@@ -18,6 +18,12 @@ def read_input(name: str) -> bytes:
     return read_stream(sys.stdin.buffer) if name == "-" else read_file(Path(name))
 
 
+def write_stdout(data: bytes) -> None:
+    # Through a buffer of its own, so that nothing is left to fail again when the interpreter exits.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        stdout.write(data)
+
+
 def warn(warnings: Iterable[str], subject: str | None = None) -> None:
     for warning in warnings:
         click.echo(f"warning: {subject}: {warning}" if subject else f"warning: {warning}", err=True)

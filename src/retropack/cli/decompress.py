@@ -5,7 +5,8 @@ import click
 
 from retropack.cli.batch import Batch, Result, batch_options
 from retropack.cli.console import read_input
-from retropack.cli.params import format_flags, format_option, given, inputs_argument, offset_option
+from retropack.cli.params import format_flags, format_option, given, inputs_argument
+from retropack.cli.places import Place, place_options
 from retropack.codecs import named
 from retropack.codecs.api import read
 
@@ -13,18 +14,19 @@ from retropack.codecs.api import read
 @click.command("decompress")
 @inputs_argument
 @format_option("The format to read, unless a header names it.")
-@offset_option
+@place_options
 @batch_options
 @click.option("--series", is_flag=True, help="Join the Micro Machines files NAME.PR0, PR1... to which IN belongs.")
 @format_flags("read")
-def command(format: str | None, offset: int | None, series: bool, **flags: Any) -> None:
+def command(format: str | None, series: bool, **flags: Any) -> None:
     """Unpack files, or a stream inside one.
 
     Without -o, the output is the input's name plus .raw.
     """
     batch = Batch.take(flags)
+    place = Place.take(flags)
     options = given(flags)
-    if series and (format not in (None, "micro-machines") or offset):
+    if series and (format not in (None, "micro-machines") or any(place)):
         raise click.UsageError("--series reads whole micro-machines files, so it takes no other format or offset")
 
     def unpack(name: str, target: Path) -> Result:
@@ -33,7 +35,9 @@ def command(format: str | None, offset: int | None, series: bool, **flags: Any) 
 
             stream = read_series(name, **named("micro-machines").settle("read", options))
         else:
-            stream = read(read_input(name), format, offset or 0, **options)
+            data = read_input(name)
+            offset, found = place.resolve(data, format)
+            stream = read(data, found, offset, **options)
         return Result({target: stream.data}, stream)
 
     batch.run("Unpacking", lambda path: path.name + ".raw", unpack)

@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from retropack.cli.console import cell, print_json, read_input
-from retropack.cli.params import FILE, format_flags, format_option, given, json_option, offset_option
+from retropack.cli.params import FILE, format_flags, format_option, given, json_option
+from retropack.cli.places import Place, place_options
 from retropack.codecs.api import info, inspect
 
 HEX = {"offset", "swi"}
@@ -13,21 +14,22 @@ LABELS = {"swi": "SWI", "t_states": "T-states", "vram_safe": "VRAM-safe"}
 @click.command("info")
 @click.argument("input", metavar="IN", type=FILE)
 @format_option("The format to read, unless a header names it.")
-@offset_option
+@place_options
 @click.option("--tokens", is_flag=True, help="List what each part of the stream does.")
 @json_option
 @format_flags("read", "info")
-def command(input: str, format: str | None, offset: int | None, tokens: bool, as_json: bool, **flags: Any) -> None:
+def command(input: str, format: str | None, tokens: bool, as_json: bool, **flags: Any) -> None:
     """Show a stream's sizes, warnings and cost on the original machine."""
     data = read_input(input)
+    offset, format = Place.take(flags).resolve(data, format)
     options = given(flags)
     if as_json:
-        print_json(info(data, format, offset or 0, tokens=tokens, **options))
+        print_json(info(data, format, offset, tokens=tokens, **options))
         return
     # Tokens are printed as they are read, so that a damaged stream shows how far it makes sense.
     if tokens:
         click.echo(f"{'offset.bit':<12} {'position':<9} {'length':>6}  token")
-    facts = inspect(data, format, offset or 0, options, _print_token if tokens else None)
+    facts = inspect(data, format, offset, options, _print_token if tokens else None)
     if tokens:
         click.echo()
     warnings = facts.pop("warnings")

@@ -24,6 +24,12 @@ def number(text: str) -> int:
         raise click.BadParameter(f"{text!r} is not a number such as 31, 0x1F, $1F or 1Fh") from None
 
 
+def stacked(function: F, *decorators: Callable[[F], F]) -> F:
+    for decorator in reversed(decorators):
+        function = decorator(function)
+    return function
+
+
 def format_option(help: str, extra: tuple[str, ...] = ()) -> Callable[[F], F]:
     choice = click.Choice([*CODECS, *extra], case_sensitive=False)
     return click.option("-f", "--format", type=choice, metavar="FORMAT", help=f"{help} See `retropack formats`.")
@@ -31,7 +37,6 @@ def format_option(help: str, extra: tuple[str, ...] = ()) -> Callable[[F], F]:
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="IN...", type=FILE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
-offset_option = click.option("--offset", type=number, metavar="N", help="Where the stream starts in the file.")
 goal_option = click.option(
     "--goal",
     type=click.Choice(GOALS),
@@ -48,12 +53,7 @@ def format_flags(*uses: str) -> Callable[[F], F]:
             if set(uses) & set(option.uses):
                 owners.setdefault(option.name, {})[codec.name] = option
 
-    def decorate(function: F) -> F:
-        for options in reversed(owners.values()):
-            function = _flag(options)(function)
-        return function
-
-    return decorate
+    return lambda function: stacked(function, *map(_flag, owners.values()))
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from retropack.codecs import (
     dkc3_tilemap,
+    dkc_graphics,
     gba_auto,
     gba_bitunpack,
     gba_diff,
@@ -29,6 +30,7 @@ CODECS = {
         gba_diff.DIFF8,
         gba_diff.DIFF16,
         gba_bitunpack.CODEC,
+        dkc_graphics.CODEC,
     )
 }
 AUTO = gba_auto.CODEC.name

@@ -1,0 +1,1 @@
+"""Assets in games: finding them, replacing them, and editing them as files."""

@@ -1,0 +1,99 @@
+"""Writes BPS (byuu's format) and IPS patches."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from retropack.core.errors import LimitError, OptionError
+from retropack.rom.image import Image
+
+BLOCK = 1 << 14
+FILL = re.compile(rb"(.)\1{13,}", re.DOTALL)  # from 14 equal bytes, a run is the shorter record anywhere
+IPS_END = 1 << 24
+IPS_EOF = 0x454F46  # the offset that spells EOF
+
+
+def make_patch(source: Any, target: Any, format: str = "bps") -> bytes:
+    """A "bps" or "ips" patch from one image to another. SNES copier headers are left out of both."""
+    if format not in ("bps", "ips"):
+        raise OptionError(f"a patch is bps or ips, not {format!r}")
+    old, new = (image.data[image.start :] for image in (Image(source), Image(target)))
+    return _bps(old, new) if format == "bps" else _ips(old, new)
+
+
+def _changes(old: memoryview, new: memoryview, gap: int) -> list[list[int]]:
+    """[start, end] of what differs or is appended, joined over up to `gap` equal bytes."""
+    common = min(len(old), len(new))
+    spans = []
+    for at in range(0, common, BLOCK):
+        before, after = (data[at : min(at + BLOCK, common)].tobytes() for data in (old, new))
+        if before != after:
+            difference = (int.from_bytes(before) ^ int.from_bytes(after)).to_bytes(len(after))
+            spans += [(at + match.start(), at + match.end()) for match in re.finditer(rb"[^\0]+", difference)]
+    joined: list[list[int]] = []
+    for start, end in spans + [(common, len(new))] * (len(new) > common):
+        if joined and start - joined[-1][1] <= gap:
+            joined[-1][1] = end
+        else:
+            joined.append([start, end])
+    return joined
+
+
+def _pieces(old: memoryview, new: memoryview, gap: int) -> Iterator[tuple[int, int, bool]]:
+    """The changes as (start, end, whether it is all one byte)."""
+    for start, end in _changes(old, new, gap):
+        for match in FILL.finditer(new, start, end):
+            if match.start() > start:
+                yield start, match.start(), False
+            start = match.end()
+            yield match.start(), start, True
+        if start < end:
+            yield start, end, False
+
+
+def _number(value: int) -> bytearray:
+    digits = bytearray()
+    while value > 127:
+        digits.append(value & 127)
+        value = (value >> 7) - 1
+    digits.append(128 | value)
+    return digits
+
+
+def _bps(old: memoryview, new: memoryview) -> bytes:
+    def action(kind: int, length: int) -> bytearray:
+        return _number((length - 1) << 2 | kind) if length else bytearray()
+
+    patch = bytearray(b"BPS1") + _number(len(old)) + _number(len(new)) + _number(0)
+    done = cursor = 0
+    for start, end, fill in _pieces(old, new, 2):
+        literal = 1 if fill else end - start
+        patch += action(0, start - done) + action(1, literal) + new[start : start + literal]
+        if fill:  # copy from the byte just written
+            patch += action(3, end - start - 1) + _number(2 * (start - cursor))
+            cursor = end - 1
+        done = end
+    patch += action(0, len(new) - done)
+    for data in (old, new, patch):
+        patch += zlib.crc32(data).to_bytes(4, "little")
+    return bytes(patch)
+
+
+def _ips(old: memoryview, new: memoryview) -> bytes:
+    pieces = list(_pieces(old, new, 4))
+    reach = len(new) + 1 if len(new) < len(old) else pieces[-1][1] if pieces else 0
+    if reach > IPS_END:
+        raise LimitError(f"IPS reaches 16 MiB, and this change ends at 0x{reach:X}; use BPS", reach - IPS_END)
+    patch = bytearray(b"PATCH")
+    for start, end, fill in pieces:
+        while start < end:
+            if start == IPS_EOF:
+                patch += (start - 1).to_bytes(3) + b"\0\2" + new[start - 1 : start + 1]
+                start += 1
+                continue
+            length = min(end - start, 0xFFFF)
+            patch += start.to_bytes(3) + (b"\0\0" if fill else b"") + length.to_bytes(2)
+            patch += new[start : start + (1 if fill else length)]
+            start += length
+    return bytes(patch + b"EOF" + (len(new).to_bytes(3) if len(new) < len(old) else b""))

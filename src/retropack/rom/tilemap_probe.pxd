@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t
+
+from retropack.core cimport words
+
+@cython.locals(probe=_Probe)
+cpdef list find_tilemaps(const uint8_t[::1] data)
+
+
+@cython.final
+cdef class _Probe:
+    cdef const uint8_t[::1] data
+    cdef int64_t bit, last_bit
+    cdef int size, tiles, wasted
+    cdef bint early
+
+    cdef Py_ssize_t seek(self, Py_ssize_t at) except -1
+    cdef bint _fields(self, int64_t at, int header) noexcept nogil
+    cdef int _ahead(self, int count) noexcept nogil
+    cdef bint _field(self, int width) noexcept nogil
+    cdef bint _tile_field(self) noexcept nogil
+    cdef bint _ends(self, int value, int pos, int last) noexcept nogil

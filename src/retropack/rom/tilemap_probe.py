@@ -1,0 +1,94 @@
+"""Sifts an image for DKC3 tilemaps.
+
+Rare's streams cover the declared size exactly in every field. A minimal encoder's end early, so they are told from
+noise by their tidiness: no encoder spends single tokens where a run is cheaper.
+"""
+
+from retropack.core import cython, words
+from retropack.core.buffers import Bytes
+
+
+def find_tilemaps(data: Bytes) -> list[tuple[int, bool]]:
+    """(offset, convincing) for each place where every field ends within the map, at an end mark of value 0."""
+    found = []
+    probe = _Probe(data)
+    at = probe.seek(0)
+    while at < len(data):
+        exact = not probe.early and probe.size <= 4096
+        found.append((at, probe.size >= 32 and (exact or (not probe.wasted and probe.tiles >= 6))))
+        at = probe.seek(at + 1)
+    return found
+
+
+class _Probe:
+    def __init__(self, data: Bytes) -> None:
+        self.data = data
+        self.bit = self.last_bit = 0
+        self.size = self.tiles = self.wasted = 0
+        self.early = False
+
+    @cython.boundscheck(False)  # the three bytes of a header are inside the image
+    def seek(self, at: int) -> int:
+        with cython.nogil:
+            while at + 7 <= len(self.data):
+                header = self.data[at]
+                self.size = self.data[at + 1] | self.data[at + 2] << 8
+                # Bits 3 and 4 mean nothing, and no flag is both preset and present.
+                if not header & (0x18 | header >> 5) and 0 < self.size <= 0x8000 and self._fields(at, header):
+                    break
+                at += 1
+        return at if at + 7 <= len(self.data) else len(self.data)
+
+    def _fields(self, at: int, header: int) -> bool:
+        self.bit = 8 * (at + 3)
+        self.last_bit = min(8 * len(self.data), self.bit + 65540)
+        self.wasted = self.tiles = 0
+        self.early = False
+        for flag in range(3):
+            if header >> flag & 1 and not self._field(1):
+                return False
+        return self._field(3) and self._tile_field()
+
+    def _ahead(self, count: int) -> int:
+        return words.swap64(words.peek64(self.data, self.bit >> 3)) >> (64 - count - (self.bit & 7)) & (1 << count) - 1
+
+    def _field(self, width: int) -> bool:
+        pos = singles = 0
+        last = -1
+        while pos <= self.size and self.wasted < 4 and self.bit + 8 <= self.last_bit:
+            token = self._ahead(8)
+            value = token >> (7 - width) & (1 << width) - 1
+            count = token & 127 >> width if token & 128 else 1
+            self.bit += 8 if token & 128 else 1 + width
+            if not count:
+                self.wasted += width == 1 and not pos  # an empty flag field would not be announced
+                return self._ends(value, pos, last)
+            singles = 0 if token & 128 else singles + 1 if value == last else 1
+            self.wasted += singles * (1 + width) > 8 or (token >= 128 and count * (1 + width) < 8)
+            last = value
+            pos += count
+        return False
+
+    def _tile_field(self) -> bool:
+        pos = 0
+        last = single = -9
+        while pos <= self.size and self.wasted < 4 and self.bit + 18 <= self.last_bit:
+            token = self._ahead(18)
+            command = token >> 16
+            tile = token >> 6 & 1023
+            count = 1 if command == 0 else token & 63 if command == 1 else token >> 2 & 15
+            self.bit += 12 if command == 0 else 18 if command == 1 else 16
+            if not count:
+                return command == 1 and self.tiles > 0 and self._ends(tile, pos, last)
+            self.wasted += count == 1 if command else -1 <= tile - single <= 1
+            single = -9 if command else tile
+            last = tile | command >> 1
+            self.tiles += 1
+            pos += count
+        return False
+
+    def _ends(self, value: int, pos: int, last: int) -> bool:
+        if pos < self.size:
+            self.early = True
+            self.wasted += last == 0  # an encoder that ends early does so before trailing zeros
+        return not value
