@@ -15,6 +15,11 @@ from retropack.core.streams import COMPILED
 
 # Imported on first use, to keep start-up short.
 _LAZY = {
+    "Extracted": "project.extracting",
+    "build": "project.building",
+    "extract": "project.extracting",
+    "from_png": "graphics.pictures",
+    "to_png": "graphics.pictures",
     "Edited": "assets.replacing",
     "Hit": "rom.hits",
     "Replacement": "assets.replacing",
@@ -30,6 +35,9 @@ if TYPE_CHECKING:
     from retropack.assets.scanning import scan
     from retropack.codecs.choosing import compare
     from retropack.games.micro_machines.series import read_series, write_series
+    from retropack.graphics.pictures import from_png, to_png
+    from retropack.project.building import build
+    from retropack.project.extracting import Extracted, extract
     from retropack.rom.hits import Hit
     from retropack.rom.patches import make_patch
 else:
@@ -46,6 +54,7 @@ __all__ = [
     "DataError",
     "Edited",
     "Error",
+    "Extracted",
     "Format",
     "HardwareWarning",
     "Hit",
@@ -55,10 +64,13 @@ __all__ = [
     "OptionError",
     "Replacement",
     "Stream",
+    "build",
     "compare",
     "compress",
     "decompress",
+    "extract",
     "formats",
+    "from_png",
     "huff_uncomp",
     "info",
     "make_patch",
@@ -66,6 +78,7 @@ __all__ = [
     "read_series",
     "replace",
     "scan",
+    "to_png",
     "write_series",
 ]
 

@@ -1,1 +1,1 @@
-"""Assets in games: finding them, replacing them, and editing them as files."""
+"""Assets in games: finding them, showing them and replacing them."""

@@ -18,6 +18,8 @@ COMMANDS = (
     "formats",
     "scan",
     "replace",
+    "extract",
+    "build",
 )
 
 

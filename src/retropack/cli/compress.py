@@ -5,6 +5,7 @@ import click
 
 from retropack.cli.batch import STDOUT, Batch, Result, batch_options
 from retropack.cli.console import read_input
+from retropack.cli.drawing import drawing_options, size_option, take_view
 from retropack.cli.params import format_flags, format_option, given, goal_option, inputs_argument
 from retropack.codecs import AUTO, named
 from retropack.codecs.api import pack_checked
@@ -19,21 +20,28 @@ from retropack.core.source import SUFFIXES
 @batch_options
 @click.option("--series", is_flag=True, help="Split into Micro Machines' numbered files; -o names one of them.")
 @click.option("--emit", type=click.Choice(SUFFIXES), help="Write source: C with a header, GNU as, or db lines.")
+@drawing_options
+@size_option
 @format_flags("write")
-def command(format: str | None, goal: str, series: bool, emit: str | None, **flags: Any) -> None:
+def command(format: str | None, goal: str, series: bool, emit: str | None, size: int | None, **flags: Any) -> None:
     """Pack files. Each result is unpacked and compared before it is written.
 
     Without -o, the output is the input's name plus the format's suffix.
     """
     batch = Batch.take(flags)
+    view = take_view(flags, *batch.inputs)
     options = given(flags)
+
+    def read_raw(name: str) -> bytes:
+        return view.read(read_input(name), size) if view else read_input(name)
+
     if series:
         if format not in (None, "micro-machines") or len(batch.inputs) > 1 or batch.output in (None, "-") or emit:
             raise click.UsageError("--series packs one input as micro-machines, to a name such as -o ROUND1BR.PR0")
         from retropack.games.micro_machines.series import plan_series
 
         def split(name: str, target: Path) -> Result:
-            plan = plan_series(read_input(name), target, options)
+            plan = plan_series(read_raw(name), target, options)
             return Result(plan.files, plan.stream, plan.stale)
 
         batch.run("Packing", lambda path: path.name, split)
@@ -42,7 +50,7 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, **fla
         raise click.UsageError("name the format with -f; `retropack formats` lists them")
 
     def pack(name: str, target: Path) -> Result:
-        packed, stream = pack_checked(read_input(name), format, goal, options)
+        packed, stream = pack_checked(read_raw(name), format, goal, options)
         files = {target: packed}
         if emit:
             stem = Path(name if target == STDOUT else target).stem

@@ -5,6 +5,7 @@ import click
 
 from retropack.cli.batch import Batch, Result, batch_options
 from retropack.cli.console import read_input
+from retropack.cli.drawing import drawing_options, take_view
 from retropack.cli.params import format_flags, format_option, given, inputs_argument
 from retropack.cli.places import Place, place_options
 from retropack.codecs import named
@@ -17,14 +18,16 @@ from retropack.codecs.api import read
 @place_options
 @batch_options
 @click.option("--series", is_flag=True, help="Join the Micro Machines files NAME.PR0, PR1... to which IN belongs.")
+@drawing_options
 @format_flags("read")
 def command(format: str | None, series: bool, **flags: Any) -> None:
     """Unpack files, or a stream inside one.
 
-    Without -o, the output is the input's name plus .raw.
+    Without -o, the output is the input's name plus .raw, or .png with --layout.
     """
     batch = Batch.take(flags)
     place = Place.take(flags)
+    view = take_view(flags, batch.output)
     options = given(flags)
     if series and (format not in (None, "micro-machines") or any(place)):
         raise click.UsageError("--series reads whole micro-machines files, so it takes no other format or offset")
@@ -38,6 +41,9 @@ def command(format: str | None, series: bool, **flags: Any) -> None:
             data = read_input(name)
             offset, found = place.resolve(data, format)
             stream = read(data, found, offset, **options)
-        return Result({target: stream.data}, stream)
+        if view and view.spare(len(stream.data)):
+            gap = f"the picture has room for more than the data; pack it again with --size {len(stream.data)}"
+            stream = stream._replace(warnings=(*stream.warnings, gap))
+        return Result({target: view.draw(stream.data) if view else stream.data}, stream)
 
-    batch.run("Unpacking", lambda path: path.name + ".raw", unpack)
+    batch.run("Unpacking", lambda path: path.name + (".png" if view else ".raw"), unpack)

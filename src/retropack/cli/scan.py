@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import click
 
+from retropack.assets.outputs import check_outputs
 from retropack.assets.scanning import NINTENDO, RARE, scan
 from retropack.cli.console import print_json, print_table, progress, read_input
-from retropack.cli.params import FILE, json_option, number
+from retropack.cli.params import FILE, PATH, json_option, number
 from retropack.cli.places import image_option
+from retropack.core.files import write_files
 from retropack.games.dkc3 import catalogue, loader
 from retropack.rom.hits import Hit
 from retropack.rom.image import Image
@@ -17,6 +21,7 @@ from retropack.rom.image import Image
 @click.option("--min-size", type=number, default=0, metavar="N", help="Only streams that unpack to N bytes or more.")
 @click.option("--max-size", type=number, metavar="N", help="Only streams that unpack to N bytes or fewer.")
 @click.option("--all", "doubtful", is_flag=True, help="List the doubtful hits too.")
+@click.option("--html", type=PATH, metavar="REPORT", help="Also write a contact sheet, as one HTML file.")
 @image_option
 @json_option
 def command(
@@ -25,6 +30,7 @@ def command(
     min_size: int,
     max_size: int | None,
     doubtful: bool,
+    html: Path | None,
     image: str | None,
     as_json: bool,
 ) -> None:
@@ -32,6 +38,11 @@ def command(
     source = Image(read_input(rom), image)
     with progress("Scanning"):
         hits = scan(source.data, formats=formats, min_size=min_size, max_size=max_size, all=doubtful, image=image)
+        if html:
+            from retropack.assets.report import contact_sheet
+
+            check_outputs(html, None, [Path(rom)])
+            write_files({html: contact_sheet(source, hits, rom)})
     if as_json:
         print_json([{key: value for key, value in hit._asdict().items() if value is not None} for hit in hits])
     else:

@@ -1,6 +1,7 @@
 """The packed assets of the USA release. The names and the loader's layout are from BlueImp78's disassembly."""
 
 import csv
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -38,7 +39,7 @@ def by_name() -> dict[str, Asset]:
     return {asset.name.lower(): asset for asset in assets()}
 
 
-def tiles_for(tilemap: Asset) -> Asset | None:
+def tiles_for(tilemap: Asset, present: Container[str]) -> Asset | None:
     """Of the tiles that load with a map, the likeliest to be its own: the closest in name, then in the list."""
 
     def closeness(tiles: Asset) -> tuple[int, int]:
@@ -47,4 +48,4 @@ def tiles_for(tilemap: Asset) -> Asset | None:
         return 2 * len(ours & theirs) - len(theirs - ours), -gap
 
     together = [asset for asset in assets() if asset.content == "tiles" and set(asset.lists) & set(tilemap.lists)]
-    return max(together, key=closeness, default=None)
+    return max((asset for asset in together if asset.name in present), key=closeness, default=None)

@@ -76,9 +76,9 @@ def usa_hits(image: Image) -> list[Hit]:
     for offset, format in sorted(names.keys() | pointers.keys()):
         hit = hit_at(image, image.start + offset, format)
         name = names.get((offset, format))
-        asset = catalogue.by_name()[name.lower()] if name else None
-        if hit and hit.size and (asset is None or pointers[offset, format] or _resembles(hit, asset)):
-            unmodified = _crc(image, hit) == asset.crc32 if asset else None
+        known = catalogue.by_name()[name.lower()] if name else None
+        if hit and hit.size and (known is None or pointers[offset, format] or _resembles(hit, known)):
+            unmodified = _crc(image, hit) == known.crc32 if known else None
             hits.append(hit._replace(pointers=tuple(pointers[offset, format]), name=name, unmodified=unmodified))
     return hits
 

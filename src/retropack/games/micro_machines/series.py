@@ -56,7 +56,7 @@ def read_series(path: str | os.PathLike[str], dialect: str = "game") -> Stream:
         warnings += stream.warnings
     data = b"".join(stream.data for stream in streams)
     _check_total(path, len(data))
-    return Stream(data, sum(stream.packed_size for stream in streams), FORMAT, (*warnings, *_dropped(data)))
+    return Stream(data, sum(stream.packed_size for stream in streams), FORMAT, (*warnings, *dropped(data)))
 
 
 def write_series(data: Any, path: str | os.PathLike[str], long_counts: bool = False) -> Stream:
@@ -73,9 +73,14 @@ def plan_series(data: Any, path: Path, options: dict[str, Any]) -> Plan:
     files = {}
     for k, start in enumerate(range(0, len(raw) or 1, PART_SIZE)):
         part = parts.pop(k, path.with_name(f"{path.name[:-1]}{k}"))
-        files[part], _ = pack_checked(raw[start : start + PART_SIZE], FORMAT, "smallest", options)
-        _check_packed(part, len(files[part]))
-    return Plan(files, list(parts.values()), Stream(raw, sum(map(len, files.values())), FORMAT, _dropped(raw)))
+        files[part] = pack_part(part, raw[start : start + PART_SIZE], options)
+    return Plan(files, list(parts.values()), Stream(raw, sum(map(len, files.values())), FORMAT, dropped(raw)))
+
+
+def pack_part(part: Path, raw: bytes, options: dict[str, Any]) -> bytes:
+    packed, _ = pack_checked(raw, FORMAT, "smallest", options)
+    _check_packed(part, len(packed))
+    return packed
 
 
 def find_parts(path: Path) -> dict[int, Path]:
@@ -105,6 +110,6 @@ def _check_total(path: Path, size: int) -> None:
         raise too_large("the series", size, MAX_PARTS * PART_SIZE, "parts are numbered with one digit")
 
 
-def _dropped(data: bytes) -> tuple[str, ...]:
+def dropped(data: bytes) -> tuple[str, ...]:
     lost = len(data) & 0xFF
     return (f"the DOS loader copies whole blocks of 256 bytes, so it drops the last {lost}",) if lost else ()

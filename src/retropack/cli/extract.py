@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from retropack.cli.console import print_json, progress, warn
+from retropack.cli.params import PATH, json_option
+from retropack.cli.places import image_option
+
+
+@click.command("extract")
+@click.argument("source", metavar="ROM_OR_GAME_FOLDER", type=PATH)
+@click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder to fill.")
+@image_option
+@json_option
+def command(source: Path, output: Path, image: str | None, as_json: bool) -> None:
+    """Write a game's assets as PNGs and data files, with a retropack.toml that describes them.
+
+    Run it again after changing retropack.toml: the files are drawn anew, with your edits.
+    """
+    from retropack.project.extracting import extract
+
+    with progress("Extracting"):
+        result = extract(source, output, image=image)
+    warn(result.warnings)
+    if as_json:
+        print_json(result._asdict())
+        return
+    pictures = sum(name.endswith(".png") for name in result.files)
+    counts = {"pictures": pictures, "data files": len(result.files) - pictures, "previews": len(result.previews)}
+    click.echo(
+        f"{output}: " + (", ".join(f"{what}: {count}" for what, count in counts.items() if count) or "no assets")
+    )
+    for name in result.edited:
+        click.echo(f"  kept your edits in {name}")

@@ -1,0 +1,1 @@
+"""Console pixels to indexed pictures and back."""

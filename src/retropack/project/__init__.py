@@ -1,0 +1,1 @@
+"""A game as a folder of editable files: the manifest, extracting and building."""

@@ -1,0 +1,144 @@
+"""The folder of the DOS Micro Machines as the source of an editable one."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from retropack.assets.replacing import Replacement
+from retropack.core.errors import DataError, Error, OptionError, too_large
+from retropack.core.files import MAX_FILE, read_file
+from retropack.games.micro_machines import pictures, series
+from retropack.graphics.tiles import full_width
+from retropack.project.manifest import NAME, Asset
+from retropack.project.source import Built, Faults, Target
+
+KIND = "micro-machines"
+
+
+class DosSource:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.kind = KIND
+        self.files = pictures.game_files(path)
+        self.contents: dict[str, bytes] = {}  # of the palettes, and of each series by the name of its first part
+        self.warnings: list[str] = []
+        digest = hashlib.sha256()
+        for name, file in sorted(self.files.items()):
+            data = read_file(file)
+            digest.update(name.encode() + hashlib.sha256(data).digest())
+            if name.endswith(".PAL"):
+                self.contents[name] = data
+            elif pictures.SERIES.fullmatch(name):
+                self.contents[name] = series.read_series(file).data
+        self.sha256 = digest.hexdigest()
+
+    def discover(self) -> Iterator[Asset]:
+        palettes = {}
+        for name, data in self.contents.items():
+            if name.endswith(".PAL") and len(data) == 768 and max(data) < 64:
+                palettes[name] = f"palettes/{name[:-4].lower()}"
+                yield Asset(palettes[name], source=name, layout="vga", width=16)
+            elif name.endswith(".PAL"):
+                self.warnings.append(f"{name} is not 256 colours of 6 bits, so greys stand in for it")
+        for name, data in self.contents.items():
+            if not name.endswith(".PAL"):
+                palette = next(filter(None, map(palettes.get, pictures.palettes_for(name))), None)
+                for sheet in pictures.sheets(name, len(data)):
+                    size = sheet.frames * sheet.width * (sheet.height or 1)
+                    asset = Asset(sheet.name, source=name, start=sheet.start, size=size)
+                    if sheet.height:
+                        across = min(sheet.frames, sheet.across or full_width(sheet.frames, 640 // sheet.width))
+                        asset = asset._replace(
+                            layout="linear8", tile=f"{sheet.width}x{sheet.height}", width=across, palette=palette
+                        )
+                    yield asset
+
+    def raw(self, asset: Asset) -> bytes:
+        data = self.contents.get((asset.source or "").upper())
+        if data is None:
+            raise DataError(f"its source must be one of the game's files: {', '.join(self.contents)}")
+        start = asset.start or 0
+        end = len(data) if asset.size is None else start + asset.size
+        if not start < end <= len(data):
+            raise DataError(f"its bytes 0x{start:X} to 0x{end:X} are not within the 0x{len(data):X} of {asset.source}")
+        return data[start:end]
+
+    def palette_at(self, offset: int) -> bytes:
+        raise DataError("a folder has no offsets, so the palette must be an asset or a file")
+
+    def build(self, changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
+        if target.patch or target.relocate or target.free or target.output is None:
+            raise OptionError("a game of many files has no patch and nothing to relocate; name a folder with -o")
+        if target.output.resolve().is_relative_to(self.path.resolve()):
+            raise OptionError(f"{target.output} is in the source, which is never written over; name another output")
+        edited = self._edited(changed, faults)
+        new: dict[Path, bytes] = {}
+        changes = {}
+        for name, data in edited.items():
+            step = len(data) if name.endswith(".PAL") else series.PART_SIZE
+            for k, start in enumerate(range(0, len(data), step)):
+                raw = bytes(data[start : start + step])
+                if raw != self.contents[name][start : start + step]:
+                    file = self.files[name if name.endswith(".PAL") else f"{name[:-1]}{k}"]
+                    try:
+                        new[file] = raw if name.endswith(".PAL") else series.pack_part(file, raw, {})
+                    except Error as error:
+                        faults.add(
+                            ", ".join(asset.file for asset in changed if _touches(asset, name, start, step)), error
+                        )
+                        continue
+                    warnings = (
+                        series.dropped(raw)
+                        if raw[len(raw) & ~255 :] != self.contents[name][start:][len(raw) & ~255 : step]
+                        else ()
+                    )
+                    format, room = ("data", len(raw)) if name.endswith(".PAL") else (KIND, series.MAX_PACKED)
+                    changes[file.name] = Replacement(0, 0, format, len(new[file]), len(raw), room, (), warnings)
+        faults.check()
+        files = {
+            target.output / path.relative_to(self.path): new.get(path) or read_file(path) for path in self._whole_game()
+        }
+        # A part left in the output by a longer series would be loaded too.
+        stale = [
+            path
+            for name, first in self.files.items()
+            if pictures.SERIES.fullmatch(name)
+            for path in series.find_parts(target.output / first.relative_to(self.path)).values()
+            if path not in files
+        ]
+        return Built(files, changes, stale, make_folders=True)
+
+    def _edited(self, changed: Mapping[Asset, bytes], faults: Faults) -> dict[str, bytearray]:
+        edited: dict[str, bytearray] = {}
+        for asset, raw in changed.items():
+            name, start, old = (asset.source or "").upper(), asset.start or 0, self.raw(asset)
+            data = edited.setdefault(name, bytearray(self.contents[name]))
+            if len(raw) != len(old):
+                faults.add(asset.file, DataError(f"it has {len(raw):,} bytes, and {len(old):,} are expected"))
+            elif data[start : start + len(old)] != old:
+                faults.add(asset.file, DataError("it overlaps another asset that is edited too"))
+            else:
+                data[start : start + len(old)] = raw
+        return edited
+
+    def _whole_game(self) -> list[Path]:
+        """Every file, but for those of editable folders kept inside the game's."""
+        projects = [path.parent for path in self.path.rglob(NAME) if path.parent != self.path]
+        paths = [
+            path
+            for path in sorted(self.path.rglob("*"))
+            if path.is_file() and not any(map(path.is_relative_to, projects))
+        ]
+        size = sum(path.stat().st_size for path in paths)
+        if size > MAX_FILE:
+            raise too_large(f"the folder {self.path}", size, MAX_FILE, "keep the game in a folder of its own")
+        return paths
+
+
+def _touches(asset: Asset, name: str, start: int, length: int) -> bool:
+    first = asset.start or 0
+    return (
+        (asset.source or "").upper() == name
+        and first < start + length
+        and (asset.size is None or first + asset.size > start)
+    )

@@ -1,0 +1,59 @@
+"""What extracting and building need of a game, and what they hand to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from retropack.assets.replacing import Replacement
+from retropack.core.errors import DataError, LimitError
+from retropack.project.manifest import Asset
+
+
+class Target(NamedTuple):
+    output: Path | None
+    patch: Path | None
+    relocate: bool
+    free: Sequence[tuple[int, int]]
+
+
+class Built(NamedTuple):
+    files: dict[Path, bytes]
+    changes: dict[str, Replacement]
+    stale: Sequence[Path] = ()
+    make_folders: bool = False
+
+
+class Faults:
+    """Gathers what is wrong with each file, so that one run reports it all."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.limits = 0
+
+    def add(self, file: str, error: Exception) -> None:
+        self.lines.append(f"{file}: {error.strerror if isinstance(error, OSError) else error}")
+        self.limits += isinstance(error, LimitError)
+
+    def check(self) -> None:
+        if self.lines:
+            kind = LimitError if self.limits == len(self.lines) else DataError
+            heading = [f"{len(self.lines)} assets need attention, and nothing was written:"] * (len(self.lines) > 1)
+            raise kind("\n  ".join(heading + self.lines))
+
+
+class Source(Protocol):
+    path: Path
+    kind: str
+    sha256: str
+    warnings: list[str]
+
+    def discover(self) -> Iterator[Asset]:
+        """The assets for a new manifest."""
+
+    def raw(self, asset: Asset) -> bytes:
+        """An asset as the game has it."""
+
+    def palette_at(self, offset: int) -> bytes: ...
+
+    def build(self, changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
+        """The files of the new game. Raises if there are faults, earlier ones included."""

@@ -1,0 +1,234 @@
+import io
+import random
+import struct
+import zlib
+
+import art
+import numpy as np
+import pytest
+from PIL import Image
+from support import SHARED, needs_shared, run, shared_files
+
+import retropack
+from retropack import from_png, to_png
+from retropack.graphics.guess import gba_layout
+from retropack.graphics.layouts import LAYOUTS
+
+TILES = art.gba_tiles()
+PALETTE = art.palette()
+TWINS = PALETTE[:10] + PALETTE[6:8] + PALETTE[12:]  # colour 5 is colour 3 again
+
+
+def opened(png):
+    return Image.open(io.BytesIO(png))
+
+
+def saved(picture, **options):
+    out = io.BytesIO()
+    picture.save(out, "PNG", **options)
+    return out.getvalue()
+
+
+def reordered(picture):
+    return picture.remap_palette(list(range(15, -1, -1)))
+
+
+def with_transparency(picture):
+    pixels = np.array(picture.convert("RGBA"))
+    pixels[np.asarray(picture) == 0] = (9, 9, 9, 0)
+    return Image.fromarray(pixels)
+
+
+EDITORS = {
+    "as it is": saved,
+    "RGB": lambda picture: saved(picture.convert("RGB")),
+    "RGBA": lambda picture: saved(picture.convert("RGBA")),
+    "transparent": lambda picture: saved(with_transparency(picture)),
+    "tRNS": lambda picture: saved(picture, transparency=0),
+    "8 bits": lambda picture: saved(picture, bits=8),
+    "reordered": lambda picture: saved(reordered(picture)),
+    "quantised": lambda picture: saved(picture.convert("RGB").quantize(16)),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("size", [6912, 1, 1001])
+def test_any_bytes_come_back(layout, size):
+    raw = random.Random(size).randbytes(6912 if layout == "zx" else size)
+    raw = bytes(byte & 63 for byte in raw) if layout == "vga" else raw
+    assert from_png(to_png(raw, layout, width=7), layout, size=len(raw)) == raw
+    if size == 6912:
+        assert from_png(to_png(raw, layout), layout) == raw
+
+
+@pytest.mark.parametrize(
+    ("layout", "raw", "row"),
+    [
+        ("gba4", b"\x21\x43\x65\xf7", [1, 2, 3, 4, 5, 6, 7, 15]),
+        ("gba8", bytes(range(100, 108)), list(range(100, 108))),
+        ("snes2", b"\xa0\x61", [1, 2, 3, 0, 0, 0, 0, 2]),
+        ("snes4", b"\x80\x40" + bytes(14) + b"\x20\x11", [1, 2, 4, 8, 0, 0, 0, 8]),
+        ("snes8", bytes(32) + b"\x80\x40" + bytes(14) + b"\x20\x10", [16, 32, 64, 128, 0, 0, 0, 0]),
+        ("bgr555", b"\x1f\x00\xe0\x03\x00\x40", [[255, 0, 0], [0, 255, 0], [0, 0, 132]]),
+        ("vga", b"\x3f\x20\x01", [[255, 130, 4]]),
+    ],
+)
+def test_where_the_bits_are(layout, raw, row):
+    assert np.asarray(opened(to_png(raw, layout)))[0].tolist() == row
+
+
+def test_frames_and_both_consoles_tiles():
+    assert np.asarray(opened(to_png(bytes(range(8)), "linear8", tile="2x2"))).tolist() == [[0, 1, 4, 5], [2, 3, 6, 7]]
+    assert to_png(art.snes_tiles(), "snes4") == to_png(TILES, "gba4")
+
+
+@pytest.mark.parametrize("editor", EDITORS)
+@pytest.mark.parametrize("palette", [None, PALETTE], ids=["greys", "colours"])
+def test_pngs_as_editors_save_them(editor, palette):
+    png = EDITORS[editor](opened(to_png(TILES, "gba4", palette=palette)))
+    assert from_png(png, "gba4", palette=palette) == TILES
+
+
+def test_greyscale_files_and_trimmed_palettes():
+    picture = opened(to_png(TILES, "gba4"))
+    assert from_png(saved(picture.convert("L")), "gba4") == TILES
+    assert from_png(saved(Image.fromarray(np.asarray(picture.convert("L")).astype(np.uint16) * 257)), "gba4") == TILES
+    few = bytes([0x30, 0x93]) * 16
+    trimmed = saved(opened(to_png(few, "gba4", palette=PALETTE)).remap_palette([9, 0, 3]), bits=2)
+    assert from_png(trimmed, "gba4", palette=PALETTE) == few
+
+
+def test_equal_colours():
+    picture = opened(to_png(TILES, "gba4", palette=TWINS))
+    assert from_png(saved(picture), "gba4", palette=TWINS) == TILES
+    flat = picture.convert("RGB")
+    with pytest.raises(retropack.DataError, match=r"pixel \(\d+, \d+\) is #[0-9A-F]{6}, .* index 3 and index 5"):
+        from_png(saved(flat), "gba4", palette=TWINS)
+    assert from_png(saved(flat), "gba4", palette=TWINS, original=TILES) == TILES
+    flat.putpixel((0, 0), tuple(picture.getpalette()[9:12]))
+    with pytest.raises(retropack.DataError, match=r"pixel \(0, 0\)"):
+        from_png(saved(flat), "gba4", palette=TWINS, original=TILES)
+
+
+def test_equal_colours_merged_off_the_end_of_the_palette():
+    palette, raw = PALETTE[:4] + PALETTE[:2], b"\x10\x02" * 16
+    merged = opened(to_png(raw, "gba4", palette=palette)).convert("RGB").quantize(2)
+    merged = merged if merged.getpixel((0, 0)) == 0 else merged.remap_palette([1, 0])
+    assert from_png(saved(merged), "gba4", palette=palette, original=raw) == raw
+
+
+def test_without_a_palette_an_indexed_picture_keeps_its_indices():
+    assert from_png(to_png(TILES, "gba4", palette=PALETTE), "gba4") == TILES
+    with pytest.raises(retropack.DataError, match=r"pixel \(1, 0\) has index 16"):
+        from_png(to_png(b"\1\x10" * 32, "gba8", palette=art.palette(32)), "gba4")
+
+
+@pytest.mark.parametrize(
+    ("colour", "message"),
+    [((1, 2, 3, 255), "#010203, which is not in the palette"), ((0, 0, 0, 128), "#000000, but partly transparent")],
+)
+def test_a_foreign_pixel_is_named(colour, message):
+    picture = opened(to_png(TILES, "gba4")).convert("RGBA")
+    picture.putpixel((70, 9), colour)
+    with pytest.raises(retropack.DataError, match=rf"pixel \(70, 9\) is {message}"):
+        from_png(saved(picture), "gba4")
+
+
+def test_wrong_sizes():
+    picture = opened(to_png(TILES, "gba4"))
+    with pytest.raises(retropack.DataError, match="128x30, and 128x32 is expected"):
+        from_png(saved(picture.crop((0, 0, 128, 30))), "gba4")
+    with pytest.raises(retropack.DataError, match="128x32, and 64x64 is expected"):
+        from_png(saved(picture), "gba4", width=8, original=TILES)
+    with pytest.raises(retropack.DataError, match=r"tile at pixel \(120, 24\) is drawn on"):
+        from_png(saved(picture), "gba4", size=len(TILES) - 32)
+
+
+def test_damaged_and_giant_files():
+    png = to_png(TILES, "gba4")
+    for size in range(0, len(png) - 30, 7):
+        with pytest.raises(retropack.DataError, match="PNG"):
+            from_png(png[:size], "gba4")
+    header = b"IHDR" + struct.pack(">II", 100000, 100000) + png[24:29]
+    with pytest.raises(retropack.LimitError, match="100,000x100,000"):
+        from_png(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:], "gba4")
+
+
+def test_palette_files():
+    png = to_png(TILES, "gba4", palette=PALETTE)
+    colours = np.array(opened(png).getpalette()).reshape(-1, 3)
+    jasc = "\ufeffJASC-PAL\r\n0100\r\n16\r\n" + "".join(f"{r} {g} {b}\r\n" for r, g, b in colours)
+    for palette in (jasc.encode(), png, to_png(PALETTE, "bgr555")):
+        assert to_png(TILES, "gba4", palette=palette) == png
+    assert to_png(TILES, "gba4", palette=bytes(64) + PALETTE, palette_row=2) == png
+    with pytest.raises(retropack.DataError, match="no row 1"):
+        to_png(TILES, "gba4", palette=PALETTE, palette_row=1)
+    with pytest.raises(retropack.DataError, match="up to 63"):
+        to_png(TILES, "linear8", palette=b"\xff" * 768)
+
+
+@pytest.mark.parametrize(("layout", "flips", "row"), [("snes4", 14, 10), ("gba4", 10, 12)])
+def test_tilemaps(layout, flips, row):
+    tiles = random.Random(1).randbytes(64)
+    raw = struct.pack("<4H", 1, 1 | 1 << flips, 1 | 2 << flips, 1 | 3 << flips | 2 << row)
+    options = {"tiles": tiles, "palette": art.palette(16) + bytes(32) + art.palette(48)[64:]}
+    png = to_png(raw, layout, width=2, **options)
+    tile = np.asarray(opened(to_png(tiles[32:], layout)))
+    assert (np.asarray(opened(png)) == np.block([[tile, tile[:, ::-1]], [tile[::-1], tile[::-1, ::-1] + 32]])).all()
+    assert from_png(png, layout, **options) == from_png(saved(opened(png).convert("RGB")), layout, **options) == raw
+    with pytest.raises(retropack.DataError, match=r"cell at pixel \(0, 0\) is none of the tiles"):
+        from_png(png, layout, **options | {"tiles": tiles[:32]})
+
+
+@pytest.mark.parametrize("path", shared_files("corpus/snes/*.map"))
+def test_real_pictures_are_redrawn_exactly(path):
+    raw = path.read_bytes()
+    options = {"tiles": path.with_suffix(".chr").read_bytes(), "palette": path.with_suffix(".pal").read_bytes()}
+    options["width"] = int(path.stem.split("_")[-1].split("x")[0])
+    png = to_png(raw, "snes4", **options)
+    assert opened(png).convert("RGB").tobytes() == opened(path.with_suffix(".png").read_bytes()).tobytes()
+    assert from_png(png, "snes4", original=raw, **options) == raw
+    assert to_png(from_png(png, "snes4", **options), "snes4", **options) == png
+
+
+def test_a_spectrum_screen_edited_by_colour():
+    screen = art.spectrum_screen(3)
+    flat = opened(to_png(screen, "zx")).convert("RGB")
+    assert flat.getpixel((58, 144)) == (255, 255, 255)
+    assert opened(to_png(from_png(saved(flat), "zx"), "zx")).convert("RGB").tobytes() == flat.tobytes()
+    flat.putpixel((0, 0), (255, 255, 255))
+    assert from_png(saved(flat), "zx", original=screen) == b"\x80" + screen[1:]
+    flat.putpixel((1, 0), (255, 0, 0))
+    with pytest.raises(retropack.DataError, match=r"cell at pixel \(0, 0\) has more than two colours"):
+        from_png(saved(flat), "zx")
+
+
+@needs_shared
+def test_the_guess_at_real_gba_data():
+    expected = {
+        "spr4": "gba4",
+        "tiles4": "gba4",
+        "spr8": "gba8",
+        "tiles8": "gba8",
+        "map": None,
+        "text": None,
+        "pcm8": None,
+    }
+    for path in SHARED.glob("corpus/gba/*"):
+        if path.name.split("_")[0] in expected:
+            assert gba_layout(path.read_bytes()) == expected[path.name.split("_")[0]], path.name
+
+
+def test_the_command_line(here):
+    (here / "a.lz").write_bytes(retropack.compress(TILES, "lz10"))
+    (here / "a.pal").write_bytes(PALETTE)
+    look = ["--layout", "gba4", "--palette", "a.pal"]
+    assert "--size 2048" in run("decompress", "a.lz", *look, "--width", "10").err
+    assert (here / "a.lz.png").read_bytes() == to_png(TILES, "gba4", palette=PALETTE, width=10)
+    assert (
+        run("compress", "-f", "lz10", "a.lz.png", *look, "--size", "2048", "-o", "-").stdout
+        == (here / "a.lz").read_bytes()
+    )
+    assert run("replace", "a.lz", "a.lz.png", *look, "--offset", "0", "-o", "-").stdout == (here / "a.lz").read_bytes()
+    assert "needs --layout" in run("compress", "-f", "lz10", "a.lz.png", status=2).err
+    assert "needs --layout" in run("decompress", "a.lz", "-o", "b.png", status=2).err
