@@ -7,7 +7,7 @@ KERNELS := $(shell find src -name '*.pxd')
 JUDGES := hacktools skoolkit z80 mgba python-bps-continued ips-util
 export RETROPACK_REQUIRE_COMPILED := 1
 
-.PHONY: demo test lint bench build clean
+.PHONY: demo test lint bench fuzz build clean
 
 demo: build
 	$(BIN)/python examples/demo.py build/demo
@@ -19,15 +19,21 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports --no-cache
 
 bench: build .venv/judges
 	$(BIN)/python benchmarks/run.py $(SECTIONS)
+
+FUZZ_SECONDS ?= 600
+fuzz: build
+	$(PIP) atheris
+	$(BIN)/python fuzz/run.py $(FUZZ_SECONDS)
 
 build: .venv/installed
 	@$(MAKE) --no-print-directory --silent .venv/compiled
 
 clean:
-	rm -rf .venv build dist src/*.egg-info
+	rm -rf .venv .fuzz build dist src/*.egg-info
 	find src -name '*.so' -delete
 
 .venv/installed: pyproject.toml

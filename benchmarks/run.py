@@ -13,6 +13,8 @@ SECTIONS = (
     "sizes",
     "speed",
     "scan",
+    "growth",
+    "process",
 )
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 import jinja2
+import numpy as np
 
 from retropack.codecs.api import decompress
+from retropack.graphics import png, tiles
 from retropack.graphics.guess import gba_layout
 from retropack.graphics.layouts import LAYOUTS
-from retropack.graphics.pictures import to_png
 from retropack.rom.hits import Hit
 from retropack.rom.image import Image
 
@@ -26,10 +27,7 @@ def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
     cards = []
     for hit in hits:
         raw = decompress(image.data, hit.format, hit.offset) or b"\0"
-        thumbnails = {
-            name: base64.b64encode(to_png(raw[: THUMBNAIL_TILES * 8 * LAYOUTS[name].bits], name, width=16)).decode()
-            for name in layouts
-        }
+        thumbnails = {name: _thumbnail(raw, name) for name in layouts}
         guess = "snes4" if hit.format.startswith("dkc") else gba_layout(raw)
         path = f"./{file}" if file.startswith("-") else file
         cards.append(
@@ -54,3 +52,11 @@ def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
         title=image.title or file, file=file, kind=image.kind, cards=cards, layouts=layouts, formats=formats
     )
     return page.encode("utf-8", "replace")
+
+
+def _thumbnail(raw: bytes, name: str) -> str:
+    """The first tiles, in base64. The greys span the indices in use, or most 8-bit art would be nearly black."""
+    layout = LAYOUTS[name]
+    pixels = tiles.to_sheet(tiles.unpack(raw[: THUMBNAIL_TILES * tiles.tile_bytes(layout)], layout), 16)
+    greys = np.linspace(0, 255, int(pixels.max()) + 1).astype(np.uint8)
+    return base64.b64encode(png.write(pixels, np.repeat(greys[:, None], 3, axis=1))).decode()

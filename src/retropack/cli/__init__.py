@@ -20,6 +20,7 @@ COMMANDS = (
     "replace",
     "extract",
     "build",
+    "completion",
 )
 
 

@@ -10,6 +10,7 @@ from retropack.cli.params import format_flags, format_option, given, goal_option
 from retropack.codecs import AUTO, named
 from retropack.codecs.api import pack_checked
 from retropack.core import source
+from retropack.core.files import MAX_FILE
 from retropack.core.source import SUFFIXES
 
 
@@ -32,8 +33,8 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
     view = take_view(flags, *batch.inputs)
     options = given(flags)
 
-    def read_raw(name: str) -> bytes:
-        return view.read(read_input(name), size) if view else read_input(name)
+    def read_raw(name: str, limit: int = MAX_FILE) -> bytes:
+        return view.read(read_input(name), size) if view else read_input(name, limit)
 
     if series:
         if format not in (None, "micro-machines") or len(batch.inputs) > 1 or batch.output in (None, "-") or emit:
@@ -50,7 +51,7 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
         raise click.UsageError("name the format with -f; `retropack formats` lists them")
 
     def pack(name: str, target: Path) -> Result:
-        packed, stream = pack_checked(read_raw(name), format, goal, options)
+        packed, stream = pack_checked(read_raw(name, named(format).format.max_size), format, goal, options)
         files = {target: packed}
         if emit:
             stem = Path(name if target == STDOUT else target).stem

@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from retropack.core.errors import Error, OptionError
-from retropack.core.files import read_file, read_stream
+from retropack.core.files import MAX_FILE, read_file, read_stream
 
 FAILURES = (Error, OSError, MemoryError)
 
 
-def read_input(name: str) -> bytes:
-    return read_stream(sys.stdin.buffer) if name == "-" else read_file(Path(name))
+def read_input(name: str, limit: int = MAX_FILE) -> bytes:
+    return read_stream(sys.stdin.buffer, limit) if name == "-" else read_file(Path(name), limit)
 
 
 def write_stdout(data: bytes) -> None:

@@ -28,7 +28,7 @@ def read_file(path: Path, limit: int = MAX_FILE) -> bytes:
     with path.open("rb") as stream:
         status = os.fstat(stream.fileno())
         if status.st_size > limit:
-            raise too_large(path.name, status.st_size, limit, "check that it is the right file")
+            raise too_large(path.name, status.st_size, limit, "split it, or check that it is the right file")
         return stream.read() if stat.S_ISREG(status.st_mode) else read_stream(stream, limit)
 
 

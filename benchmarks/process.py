@@ -1,0 +1,46 @@
+"""The command line as a process: its start-up, and its threads."""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from harness import best_times, corpus, table
+
+from retropack import compress
+
+
+def report() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def command(*words: object) -> partial[object]:
+            return partial(subprocess.run, list(map(str, words)), cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        retropack = Path(sys.executable).with_name("retropack")
+        (folder / "small").write_bytes(compress(corpus("gba/spr4_ninja.raw")[0], "lz10"))
+        python, unpack = best_times(
+            command(sys.executable, "-c", "pass"), command(retropack, "decompress", "small", "-o", "out"), seconds=3
+        )
+        raws = [raw[: len(raw) & ~1] for raw in corpus("gba/*")] * 60
+        for k, raw in enumerate(raws):
+            (folder / str(k)).write_bytes(raw)
+        batch = (retropack, "compress", "-f", "lz10", *range(len(raws)), "-o", "packed", "-j")
+        one, two = best_times(command(*batch, 1), command(*batch, 2))
+    starting, threads = unpack / python, one / two
+    rows = [
+        [
+            "`retropack decompress` of 2 KiB",
+            f"{unpack * 1000:.0f} ms, {starting:.1f} x `python -c pass`",
+            "6 x at most",
+            "met" if starting <= 6 else "SHORT",
+        ],
+        [
+            f"`retropack compress -f lz10` of {len(raws):,} files, two threads",
+            f"{two:.2f} s, {threads:.2f} x the speed of one",
+            "1.7 x",
+            "met" if threads >= 1.7 else "SHORT",
+        ],
+    ]
+    table("The command line", ("Job", "Measured", "Target", ""), rows)
