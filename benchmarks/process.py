@@ -1,5 +1,6 @@
 """The command line as a process: its start-up, and its threads."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -8,25 +9,26 @@ from pathlib import Path
 
 from harness import best_times, corpus, table
 
-from retropack import compress
+import retropack
 
 
 def report() -> None:
+    compileall.compile_dir(Path(retropack.__file__).parent, quiet=2)  # as installing does
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
         def command(*words: object) -> partial[object]:
             return partial(subprocess.run, list(map(str, words)), cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        retropack = Path(sys.executable).with_name("retropack")
-        (folder / "small").write_bytes(compress(corpus("gba/spr4_ninja.raw")[0], "lz10"))
+        script = Path(sys.executable).with_name("retropack")
+        (folder / "small").write_bytes(retropack.compress(corpus("gba/spr4_ninja.raw")[0], "lz10"))
         python, unpack = best_times(
-            command(sys.executable, "-c", "pass"), command(retropack, "decompress", "small", "-o", "out"), seconds=3
+            command(sys.executable, "-c", "pass"), command(script, "decompress", "small", "-o", "out"), seconds=3
         )
         raws = [raw[: len(raw) & ~1] for raw in corpus("gba/*")] * 60
         for k, raw in enumerate(raws):
             (folder / str(k)).write_bytes(raw)
-        batch = (retropack, "compress", "-f", "lz10", *range(len(raws)), "-o", "packed", "-j")
+        batch = (script, "compress", "-f", "lz10", *range(len(raws)), "-o", "packed", "-j")
         one, two = best_times(command(*batch, 1), command(*batch, 2))
     starting, threads = unpack / python, one / two
     rows = [

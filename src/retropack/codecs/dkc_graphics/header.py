@@ -11,13 +11,14 @@ from retropack.core.buffers import Bytes
 
 SHRINKING = ((32, 512), (16, 128), (8, 64), (4, 32), (3, 24), (2, 17))  # how many bytes and pairs to keep
 MOST_SWAPS = 400
+MOST_WORK = 4 << 20  # bytes parsed for swaps, which is what limits the search on large inputs
 
 
 def encode(raw: Bytes, goal: str) -> bytes:
     body = Body(raw)
     header = _shrink(body)
     if goal == "smallest":
-        header = _improve(body, header)
+        header = _improve(body, header, min(MOST_SWAPS, MOST_WORK // (len(raw) + 1)))
     return body.write(header)
 
 
@@ -34,12 +35,12 @@ def _shrink(body: Body) -> Header:
     return Header((*_top(runs, 2), 0, 0)[:2], (*_top(singles, 2), 0, 0)[:2], best[:1], best[1:17])
 
 
-def _improve(body: Body, header: Header) -> Header:
+def _improve(body: Body, header: Header, swaps: int) -> Header:
     path = body.parse(header, False)
     tried = {header}
     while True:
         for candidate in _swaps(header, body.uses(*path[1:]), body.gains(*path[1:])):
-            if len(tried) > MOST_SWAPS:
+            if len(tried) > swaps:
                 return header
             if candidate not in tried:
                 tried.add(candidate)
