@@ -9,31 +9,27 @@ from typing import TYPE_CHECKING, Any
 
 from retropack.codecs.api import compress, decompress, formats, info, read
 from retropack.codecs.codec import Format, Option, Stream
-from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
 from retropack.core.errors import DataError, Error, HardwareWarning, LimitError, OptionError
 from retropack.core.streams import COMPILED
 
 # Imported on first use, to keep start-up short.
 _LAZY = {
-    "Extracted": "project.extracting",
-    "build": "project.building",
-    "extract": "project.extracting",
-    "from_png": "graphics.pictures",
-    "to_png": "graphics.pictures",
-    "Edited": "assets.replacing",
-    "Hit": "rom.hits",
-    "Replacement": "assets.replacing",
-    "make_patch": "rom.patches",
-    "replace": "assets.replacing",
-    "scan": "assets.scanning",
-    "compare": "codecs.choosing",
-    "read_series": "games.micro_machines.series",
-    "write_series": "games.micro_machines.series",
+    "assets.replacing": ("Edited", "Replacement", "replace"),
+    "assets.scanning": ("scan",),
+    "codecs.choosing": ("compare",),
+    "codecs.gba_huffman.console": ("HuffUnComp", "huff_uncomp"),
+    "games.micro_machines.series": ("read_series", "write_series"),
+    "graphics.pictures": ("from_png", "to_png"),
+    "project.building": ("build",),
+    "project.extracting": ("Extracted", "extract"),
+    "rom.hits": ("Hit",),
+    "rom.patches": ("make_patch",),
 }
 if TYPE_CHECKING:
     from retropack.assets.replacing import Edited, Replacement, replace
     from retropack.assets.scanning import scan
     from retropack.codecs.choosing import compare
+    from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
     from retropack.games.micro_machines.series import read_series, write_series
     from retropack.graphics.pictures import from_png, to_png
     from retropack.project.building import build
@@ -43,9 +39,13 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
-        if name not in _LAZY:
-            raise AttributeError(f"module 'retropack' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"retropack.{_LAZY[name]}"), name)
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(importlib.import_module(f"retropack.{module}"), name)
+        raise AttributeError(f"module 'retropack' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
 
 
 __version__ = "0.1.0"

@@ -1,5 +1,6 @@
 """How a format declares itself: its limits, its options and its two directions."""
 
+import importlib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -91,6 +92,18 @@ class Codec:
     def only(self, use: str, given: Mapping[str, Any]) -> dict[str, Any]:
         """Those of the given options that belong to one use."""
         return {name: value for name, value in given.items() if name in self.defaults[use]}
+
+
+def deferred(module: str, name: str) -> Callable[..., Any]:
+    """A function of `codecs.MODULE`, imported at its first call. Loading every kernel would slow each start-up."""
+    function = None
+
+    def call(*args: Any, **options: Any) -> Any:
+        nonlocal function
+        function = function or getattr(importlib.import_module(f"{__package__}.{module}"), name)
+        return function(*args, **options)
+
+    return call
 
 
 def as_view(data: Any, what: str = "the input") -> memoryview:

@@ -7,13 +7,13 @@ words, then one bit string: the announced flags, the palette and the tile, each 
     tile     00 t10 | 01 t10 n6 (equal; n = 0 ends the stream) | 10 t10 n4 (rising) | 11 t10 n4 (falling)
 """
 
-from retropack.codecs.codec import GOALS, Codec, Format
-from retropack.codecs.dkc3_tilemap.decoder import MAX_SIZE, decode
-from retropack.codecs.dkc3_tilemap.encoder import encode
+from retropack.codecs.codec import GOALS, Codec, Format, deferred
+
+MAX_SIZE = 0x10000  # one bank
 
 CODEC = Codec(
     Format("dkc3-tilemap", "Donkey Kong Country 3 tilemaps (SNES)", MAX_SIZE, GOALS),
     suffix=".dkt",
-    decode=decode,
-    encode=encode,
+    decode=deferred("dkc3_tilemap.decoder", "decode"),
+    encode=deferred("dkc3_tilemap.encoder", "encode"),
 )

@@ -6,7 +6,6 @@ from retropack.core.buffers import Bytes, Ints, uint16s
 from retropack.core.errors import LimitError, cut_short, damaged
 from retropack.core.trace import Trace
 
-MAX_SIZE = 0x10000  # one bank
 MAX_BITS = 65540  # the game counts bits in 16 bits, and its last read, of 6, may start at 65534
 
 

@@ -10,13 +10,13 @@ nibbles. n is one nibble, and copies have length n+3.
                                                                         F n      pair n
 """
 
-from retropack.codecs.codec import Codec, Format
-from retropack.codecs.dkc_graphics.decoder import MAX_SIZE, decode
-from retropack.codecs.dkc_graphics.header import encode
+from retropack.codecs.codec import Codec, Format, deferred
+
+MAX_SIZE = 0x10000  # one bank
 
 CODEC = Codec(
     Format("dkc-graphics", "Donkey Kong Country 2 and 3 general data (SNES)", MAX_SIZE),
     suffix=".dkg",
-    decode=decode,
-    encode=encode,
+    decode=deferred("dkc_graphics.decoder", "decode"),
+    encode=deferred("dkc_graphics.header", "encode"),
 )

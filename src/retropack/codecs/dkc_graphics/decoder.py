@@ -1,14 +1,13 @@
 """Unpacks Rare's general format."""
 
 from retropack.codecs.codec import Decoded
+from retropack.codecs.dkc_graphics import MAX_SIZE
 from retropack.core import cython, words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, damaged, overflow
 from retropack.core.streams import Reader
 from retropack.core.trace import Trace
 from retropack.core.words import SLACK
-
-MAX_SIZE = 0x10000  # one bank
 
 
 def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:

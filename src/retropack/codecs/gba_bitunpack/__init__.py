@@ -3,11 +3,11 @@
 There is no header: the caller passes the widths, the addend and the length, which are options here.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from retropack.codecs import gba_cost
-from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream
-from retropack.codecs.gba_bitunpack.units import narrow, widen
+from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, too_large, truncated
 from retropack.core.trace import Trace
@@ -22,6 +22,9 @@ OPTIONS = (
     Option("source_length", int, None, ("read",), "Packed bytes; the rest of the input if left out.", range(1 << 16)),
     *gba_cost.MEMORY_OPTIONS,
 )
+
+widen = deferred("gba_bitunpack.units", "widen")
+narrow: Callable[..., bytes] = deferred("gba_bitunpack.units", "narrow")
 
 
 def decode(

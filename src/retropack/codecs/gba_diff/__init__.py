@@ -8,11 +8,13 @@ from functools import partial
 from typing import Any
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Decoded, Format, Stream
-from retropack.codecs.gba_diff.filters import differences, sums
+from retropack.codecs.codec import Codec, Decoded, Format, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.errors import truncated
 from retropack.core.trace import Trace
+
+sums = deferred("gba_diff.filters", "sums")
+differences = deferred("gba_diff.filters", "differences")
 
 
 def decode(unit: int, src: Bytes, offset: int, trace: Trace | None) -> Decoded:

@@ -7,10 +7,7 @@ children, and bits 7 and 6 that its first and second child is a symbol.
 """
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Format, Option
-from retropack.codecs.gba_huffman.console import describe
-from retropack.codecs.gba_huffman.encoder import encode
-from retropack.codecs.gba_huffman.reading import decode
+from retropack.codecs.codec import Codec, Format, Option, deferred
 
 OPTIONS = (
     Option("bits", int, None, ("write",), "Symbol width; the smaller result if left out.", (4, 8)),
@@ -22,8 +19,8 @@ OPTIONS = (
 CODEC = Codec(
     Format("gba-huffman", "GBA BIOS Huffman (SWI 0x13)", nintendo.MAX_SIZE, options=OPTIONS),
     suffix=".huff",
-    decode=decode,
-    encode=encode,
-    describe=describe,
+    decode=deferred("gba_huffman.reading", "decode"),
+    encode=deferred("gba_huffman.encoder", "encode"),
+    describe=deferred("gba_huffman.console", "describe"),
     type_bytes=(0x24, 0x28),
 )

@@ -7,11 +7,11 @@ low 12 bits are the distance less 1. Above them:
     LZ11   a nibble of 2-15: length - 1    nibble 0, 8 bits: length - 17    nibble 1, 16 bits: length - 273
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream
-from retropack.codecs.gba_lz import decoder, encoder
+from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.errors import too_large
 from retropack.core.trace import Trace
@@ -19,10 +19,13 @@ from retropack.core.trace import Trace
 LZ11_MAX_SIZE = 64 << 20  # the header's long form allows 4 GiB; a DSi has 16 MiB
 VRAM_SAFE = Option("vram_safe", bool, True, ("write",), "Avoid copies from 1 back, which go wrong in VRAM.")
 
+unpack: Callable[..., Decoded] = deferred("gba_lz.decoder", "unpack")
+pack = deferred("gba_lz.encoder", "pack")
+
 
 def decode_lz10(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
     _, size, body = nintendo.read_header(src, offset, (0x10,))
-    return decoder.unpack(src, body, size, False, trace)
+    return unpack(src, body, size, False, trace)
 
 
 def decode_lz11(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
@@ -32,15 +35,15 @@ def decode_lz11(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
         if size > LZ11_MAX_SIZE:
             raise too_large(f"the size declared at 0x{body:X}", size, LZ11_MAX_SIZE, "check the format and the offset")
         body += 4
-    return decoder.unpack(src, body, size, True, trace)
+    return unpack(src, body, size, True, trace)
 
 
 def encode_lz10(raw: Bytes, goal: str, vram_safe: bool) -> bytes:
-    return nintendo.stream(0x10, len(raw), encoder.pack(raw, False, 2 if vram_safe else 1))
+    return nintendo.stream(0x10, len(raw), pack(raw, False, 2 if vram_safe else 1))
 
 
 def encode_lz11(raw: Bytes, goal: str) -> bytes:
-    body = encoder.pack(raw, True, 1)
+    body = pack(raw, True, 1)
     if len(raw) > nintendo.MAX_SIZE:
         return nintendo.stream(0x11, 0, len(raw).to_bytes(4, "little") + body)
     return nintendo.stream(0x11, len(raw), body)

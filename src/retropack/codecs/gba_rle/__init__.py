@@ -7,8 +7,7 @@ c - 125 times.
 from typing import Any
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Format, Stream
-from retropack.codecs.gba_rle.blocks import decode, encode
+from retropack.codecs.codec import Codec, Format, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.trace import Trace
 
@@ -30,8 +29,8 @@ def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, source: str,
 CODEC = Codec(
     Format("gba-rle", "GBA BIOS run lengths (SWI 0x14, 0x15)", nintendo.MAX_SIZE, options=gba_cost.MEMORY_OPTIONS),
     suffix=".rle",
-    decode=decode,
-    encode=encode,
+    decode=deferred("gba_rle.blocks", "decode"),
+    encode=deferred("gba_rle.blocks", "encode"),
     describe=describe,
     caution=lambda raw, packed: gba_cost.odd_size(len(raw), 0x15),
     type_bytes=(0x30,),

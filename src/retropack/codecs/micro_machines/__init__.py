@@ -11,10 +11,9 @@ No header. A control byte gives eight flags, top bit first: 0 is a literal, 1 an
     80-FE  copy L=(v>>5&3)+2 from (v&31)+L back       FF  end
 """
 
-from retropack.codecs.codec import Codec, Format, Option
-from retropack.codecs.micro_machines.decoder import MAX_SIZE, decode
-from retropack.codecs.micro_machines.encoder import encode
+from retropack.codecs.codec import Codec, Format, Option, deferred
 
+MAX_SIZE = 0x10000  # addresses are 16 bits
 DIALECT = Option("dialect", str, "game", ("read",), "Whose reading of opcode 7F to follow.", ("game", "article"))
 LONG_COUNTS = Option(
     "long_counts", bool, False, ("write",), "Use opcode 7F, which decoders that follow the article misread."
@@ -23,6 +22,6 @@ LONG_COUNTS = Option(
 CODEC = Codec(
     Format("micro-machines", "Micro Machines LZ (DOS, Master System)", MAX_SIZE, options=(DIALECT, LONG_COUNTS)),
     suffix=".mm",
-    decode=decode,
-    encode=encode,
+    decode=deferred("micro_machines.decoder", "decode"),
+    encode=deferred("micro_machines.encoder", "encode"),
 )

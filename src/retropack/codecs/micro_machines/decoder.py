@@ -3,13 +3,12 @@
 from array import array
 
 from retropack.codecs.codec import Decoded
+from retropack.codecs.micro_machines import MAX_SIZE
 from retropack.core import cython, words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, damaged, overflow, truncated
 from retropack.core.trace import Trace
 from retropack.core.words import SLACK
-
-MAX_SIZE = 0x10000  # addresses are 16 bits
 
 
 def _shape(v: int) -> tuple[int, int, int, int, int, int, int, int]:

@@ -1,0 +1,145 @@
+"""What is fuzzed. Each target takes any bytes and gives an answer or a retropack.Error; all else is a fault."""
+
+import contextlib
+import hashlib
+import struct
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import retropack
+from retropack.project import manifest
+from retropack.rom.image import Image
+from retropack.spectrum.sca import read_sca
+
+# A format, the options for both directions, and those for one.
+VARIANTS: list[tuple[str, dict[str, Any], dict[str, Any], dict[str, Any]]] = [
+    *((format.name, {}, {}, {}) for format in retropack.formats()),
+    ("micro-machines", {}, {"dialect": "article"}, {"goal": "fast"}),
+    ("micro-machines", {}, {}, {"long_counts": True}),
+    ("gba-huffman", {}, {"bios": True}, {"bits": 4}),
+    ("dkc3-tilemap", {}, {}, {"goal": "original"}),
+    ("zx-delta", {"dialect": "prose", "frame_size": 600}, {}, {}),
+    ("zx-delta", {"dialect": "compact", "frame_size": 600}, {}, {}),
+    ("zx-delta", {"dialect": "compact"}, {}, {}),
+    ("gba-bitunpack", {"source_bits": 8, "output_bits": 32, "addend": 0x7FFFFFFF, "add_to_zeros": True}, {}, {}),
+    ("zx0", {"version": 1}, {}, {"goal": "fast"}),
+]
+
+
+def exact(data: bytes) -> Any:
+    """A copy with nothing after its last byte, where `bytes` would hide a read of one too many."""
+    return np.frombuffer(data, np.uint8).copy()
+
+
+def decoder(data: bytes) -> object:
+    name, both, reading, _ = VARIANTS[data[0] % len(VARIANTS)]
+    stream = retropack.read(exact(data[1:]), name, **both, **reading)
+    assert stream.packed_size < len(data)
+    if len(stream.data) < 8000:
+        with contextlib.suppress(retropack.DataError):  # a cost model may need bytes beyond a Huffman stream
+            facts = retropack.info(data[1:], name, tokens=True, **both, **reading)
+            assert (facts["size"], facts["packed_size"]) == (len(stream.data), stream.packed_size)
+    if not stream.warnings:  # nothing past the packed size matters
+        assert retropack.read(exact(data[1 : 1 + stream.packed_size]), name, **both, **reading) == stream
+    return stream
+
+
+def encoder(data: bytes) -> object:
+    name, both, _, writing = VARIANTS[data[0] % len(VARIANTS)]
+    raw = data[1:300]
+    if name == "zx-delta":
+        size = both.get("frame_size", 6912)
+        raw = (bytes(6000 if size > 6000 else 0) + raw * 2).ljust(size, b"\0")[:size]
+    with warnings.catch_warnings(action="ignore"):
+        packed = retropack.compress(
+            exact(raw), name, **both, **({"goal": "fast"} if name == "dkc-graphics" else writing)
+        )
+    try:
+        assert retropack.decompress(packed, name, **both) == raw
+    except retropack.Error as error:
+        raise AssertionError("our own stream is refused") from error
+    return packed
+
+
+def rom(data: bytes) -> object:
+    """The bytes lie where one kind of image has its header, and again after that, as streams."""
+    at = (0, 0x7FC0, 0xFFC0, 0x81C0)[data[0] & 3]
+    image = bytes(at) + data[1:]
+    image += bytes(-(len(image) - (512 if data[0] & 3 == 3 else 0)) % 1024 if at else 0)
+    parsed = Image(exact(image))
+    address = int.from_bytes(data[-4:], "little")
+    offset = parsed.mapped(address)
+    if offset is not None and offset < len(image):
+        assert parsed.offset(parsed.address(offset) or 0) == offset
+    hits = retropack.scan(exact(image), all=True, max_size=4096)
+    edited = None
+    if hits:
+        edited = retropack.replace(
+            image, data[: 2 * data[0]], hits[0].offset, hits[0].format, relocate=True, goal="fast"
+        )
+        edited = edited.replacement, retropack.make_patch(image, edited.rom, "bps" if data[0] & 4 else "ips")
+    return parsed.kind, parsed.title, hits, edited
+
+
+def toml(data: bytes) -> object:
+    parsed = manifest.parse(data)
+    assert manifest.parse(manifest.dump(parsed)) == parsed
+    return parsed
+
+
+def sca(data: bytes) -> object:
+    """The bytes are the start of a file that is long enough for two frames."""
+    return read_sca(data + bytes(2 * 6912))
+
+
+TARGETS: dict[str, Callable[[bytes], object]] = {
+    target.__name__: target for target in (decoder, encoder, rom, toml, sca)
+}
+
+
+def outcome(name: str, data: bytes) -> str:
+    """A digest of the answer or the error, by which compiled and interpreted runs are compared."""
+    try:
+        result = TARGETS[name](data) if data else None
+    except retropack.Error as error:
+        result = error
+    return hashlib.sha256(repr(result).encode()).hexdigest()
+
+
+def seeds(name: str) -> list[bytes]:
+    raw = (b"\0\1" * 20 + bytes(range(40)) + b"retropack" * 5 + bytes(range(40, 20, -1)) + bytes(55))[:200]
+    if name in ("decoder", "encoder"):
+        inputs = [bytes([k]) + raw for k in range(len(VARIANTS))]
+        if name == "encoder":
+            return inputs
+        streams = [bytes([k]) + bytes(8) for k in range(len(VARIANTS))]
+        for data in inputs:
+            with contextlib.suppress(retropack.Error):
+                streams.append(data[:1] + encoder(data))  # type: ignore[operator]
+        return streams
+    if name == "rom":
+        gba = bytearray(0xC0) + struct.pack("<I", 0x080000C4)
+        gba[3], gba[0xB2] = 0xEA, 0x96
+        snes = (
+            b"TITLE".ljust(21) + b"%c\0\x0a\0\0\0\0\xff\xff\0\0" + bytes(32) + retropack.compress(raw, "dkc3-tilemap")
+        )
+        return [
+            *(
+                b"\x40" + gba + retropack.compress(raw, f) + b"\xff" * 200
+                for f in ("lz10", "lz11", "gba-rle", "gba-huffman")
+            ),
+            *(
+                bytes([kind]) + snes.replace(b"%c", mode, 1)
+                for kind, mode in ((1, b"\x20"), (2, b"\x31"), (3, b"\x20"))
+            ),
+        ]
+    if name == "toml":
+        assets = (
+            manifest.Asset("a", 0x100, "lz10", layout="gba4", width=16, palette="b", palette_row=1),
+            manifest.Asset("b", source="A.PR0", start=0, size=9, layout="linear8", tile="3x3", palette=4, tiles="a"),
+        )
+        return [manifest.dump(manifest.Manifest("game", "gba", "00", assets)).split(b"\n\n", 1)[1]]
+    return [b"SCA" + struct.pack("<BHHBHBH", 1, 256, 192, 0, 2, 0, 14) + b"\1\2"]
