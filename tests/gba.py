@@ -2,6 +2,7 @@
 
 import struct
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from support import judge
@@ -23,8 +24,8 @@ def caller(swi, source, destination=EWRAM):
     return rom
 
 
-def run_rom(rom, size, destination=EWRAM):
-    """Return `size` bytes of the destination, which starts out as FILLER, and the registers."""
+@contextmanager
+def booted(rom):
     judge("mgba.log").silence()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "test.gba")
@@ -32,16 +33,31 @@ def run_rom(rom, size, destination=EWRAM):
         core = judge("mgba.core").load_path(str(path))
         core._core.opts.skipBios = True
         core.reset()
+        yield core
+
+
+def memory(core, start, size):
+    return b"".join(struct.pack("<I", core.memory.u32[address]) for address in range(start, start + size, 4))[:size]
+
+
+def run_rom(rom, size, destination=EWRAM):
+    """Return `size` bytes of the destination, which starts out as FILLER, and the registers."""
+    with booted(rom) as core:
         for address in range(destination, destination + size, 4):
             core.memory.u32[address] = 0xA5A5A5A5
         for _ in range(100 + size // 100):
             core.run_frame()
             if ROM + 0xD0 <= core.cpu.pc <= ROM + 0xD8:
-                break
-        else:
-            raise AssertionError("the call did not return")
-        words = [core.memory.u32[address] for address in range(destination, destination + size, 4)]
-        return struct.pack(f"<{len(words)}I", *words)[:size], [core.cpu.gprs[k] for k in range(4)]
+                return memory(core, destination, size), [core.cpu.gprs[k] for k in range(4)]
+    raise AssertionError("the call did not return")
+
+
+def vram_after(rom, size):
+    """What any ROM has in VRAM after a second."""
+    with booted(rom) as core:
+        for _ in range(60):
+            core.run_frame()
+        return memory(core, VRAM, size)
 
 
 def call(swi, packed, size, destination=EWRAM, parameters=b""):

@@ -97,7 +97,7 @@ def test_ctrl_c(here):
     (here / "a").write_bytes(random.Random(1).randbytes(1 << 20))
     os.mkfifo("pipe")
     process = subprocess.Popen(
-        [*COMMAND, "compress", "-f", "lz10", "a", "pipe", "-o", "out"],
+        [*COMMAND, "compress", "-f", "lz10", "pipe", "a", "-o", "out"],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )

@@ -77,6 +77,10 @@ class Editor:
         return find(self.image)
 
     @cached_property
+    def packed(self) -> Extents:
+        return Extents(self.hits)
+
+    @cached_property
     def space(self) -> Space:
         taken = [range(hit.offset, hit.offset + hit.packed_size) for hit in self.hits]
         taken += [
@@ -180,8 +184,7 @@ class Editor:
         return not ruled or loader.may_start(stream.format, offset - self.image.start)
 
     def _gba_pointers(self, offset: int) -> tuple[int, ...]:
-        packed = Extents(self.hits)
-        return tuple(at for at in gba_pointers(self.image, [offset]).get(offset, ()) if not packed.overlap(at, at + 4))
+        return tuple(at for at in gba_pointers(self.image, [offset]).get(offset, ()) if not self.packed.overlap(at, at + 4))
 
     def _move(self, offset: int, stream: Stream, room: int, pointers: tuple[int, ...]) -> int:
         size = stream.packed_size
@@ -214,7 +217,7 @@ class Editor:
     def _stray_pointers(self, offset: int) -> Iterator[str]:
         if self.image.kind == "gba":
             for match in re.finditer(re.escape((GBA_BASE + offset).to_bytes(4, "little")), self.image.data):
-                if match.start() & 3:
+                if match.start() & 3 and not self.packed.overlap(*match.span()):
                     yield f"the old address also stands at 0x{match.start():X}, unaligned; that is left as it is"
 
     def _point(self, at: int, target: int, old: Stream, new: Stream, warnings: list[str]) -> bool:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ class Result(NamedTuple):
     stale: Sequence[Path] = ()
 
 
+Report = dict[str, Any]
 Work = Callable[[str, Path], Result]
 
 
@@ -46,35 +48,17 @@ class Batch(NamedTuple):
         targets = self._targets(name_output)
         if self.as_json and STDOUT in targets:
             raise click.UsageError("--json and the data cannot share standard output; name an output with -o")
-        inputs = {Path(name).resolve() for name in self.inputs}
         status = 0
         reports = []
-        for name, target, result in zip(self.inputs, targets, self._results(doing, targets, work), strict=True):
-            try:
-                if isinstance(result, BaseException):
-                    raise result
-                self._write(result, inputs)
-            except BrokenPipeError:
-                raise
-            except FAILURES as failure:
-                status = max(status, report_failure(failure, name))
+        for name, target, done in zip(self.inputs, targets, self._complete(doing, targets, work), strict=True):
+            if isinstance(done, BaseException):
+                status = max(status, report_failure(done, name))
                 continue
-            stream = result.stream
-            warn(stream.warnings, name)
-            outputs = [str(path) for path in result.files]
-            sizes = {"size": len(stream.data), "packed_size": stream.packed_size}
-            reports.append(
-                {
-                    "input": name,
-                    "outputs": outputs,
-                    "format": stream.format,
-                    **sizes,
-                    "warnings": stream.warnings,
-                }
-            )
+            reports.append(done)
+            warn(done["warnings"], name)
             if not (self.quiet or self.as_json or target == STDOUT):
-                summary = f"{stream.format}, {len(stream.data):,} bytes raw, {stream.packed_size:,} packed"
-                click.echo(f"{name} -> {', '.join(outputs)}: {summary}")
+                summary = f"{done['format']}, {done['size']:,} bytes raw, {done['packed_size']:,} packed"
+                click.echo(f"{name} -> {', '.join(done['outputs'])}: {summary}")
         if self.as_json:
             print_json(reports)
         if status:
@@ -99,27 +83,44 @@ class Batch(NamedTuple):
             targets[target] = name
         return list(targets)
 
-    def _results(self, doing: str, targets: list[Path], work: Work) -> Iterator[Result | BaseException]:
-        def attempt(name: str, target: Path) -> Result | BaseException:
+    def _complete(self, doing: str, targets: list[Path], work: Work) -> list[Report | BaseException]:
+        """The report or the failure of each input. This thread writes while the others go on working."""
+        inputs = {Path(name).resolve() for name in self.inputs}
+
+        def finish(name: str, outcome: Callable[[], Result]) -> Report | BaseException:
             try:
-                return work(name, target)
+                result = outcome()
+                self._write(result, inputs)
+            except BrokenPipeError:
+                raise
             except FAILURES as failure:
                 return failure
+            stream = result.stream
+            return {
+                "input": name,
+                "outputs": [str(path) for path in result.files],
+                "format": stream.format,
+                "size": len(stream.data),
+                "packed_size": stream.packed_size,
+                "warnings": stream.warnings,
+            }
 
-        if len(targets) == 1 and not (Path(self.inputs[0]).is_file() and _size(self.inputs[0]) >= LONG_WORK):
-            yield attempt(self.inputs[0], targets[0])
-            return
+        first = self.inputs[0]
+        if len(targets) == 1 and not (Path(first).is_file() and Path(first).stat().st_size >= LONG_WORK):
+            return [finish(first, lambda: work(first, targets[0]))]
         from concurrent.futures import ThreadPoolExecutor
 
-        results = []
-        with (
-            progress(doing, len(targets)) as advance,
-            ThreadPoolExecutor(self.jobs or os.cpu_count()) as pool,
-        ):
-            for result in pool.map(attempt, self.inputs, targets):
-                results.append(result)
-                advance()
-        yield from results
+        reports = []
+        pool = ThreadPoolExecutor(self.jobs or os.cpu_count())
+        try:
+            with progress(doing, len(targets)) as advance:
+                futures = deque(pool.submit(work, *job) for job in zip(self.inputs, targets, strict=True))
+                for name in self.inputs:
+                    reports.append(finish(name, futures.popleft().result))
+                    advance()
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return reports
 
     def _write(self, result: Result, inputs: set[Path]) -> None:
         if STDOUT in result.files:
@@ -132,10 +133,6 @@ class Batch(NamedTuple):
             if self.output is None and not self.force and path.exists() and read_file(path) != result.files[path]:
                 raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
         write_files(result.files, result.stale, make_folders=self._into_folder())
-
-
-def _size(name: str) -> int:
-    return Path(name).stat().st_size
 
 
 def batch_options(function: F) -> F:

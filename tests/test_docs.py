@@ -1,0 +1,72 @@
+"""The manual's commands, run as written."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import art
+import gba
+import pytest
+from support import ROOT, apply_patch, judge_program, run
+
+import retropack
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def test_the_tutorial(here):
+    (here / "examples").symlink_to(ROOT / "examples")
+    for language, text in blocks("docs/tutorial.md"):
+        if language == "toml":
+            manifest = Path("mod/retropack.toml")
+            manifest.write_text(manifest.read_text().replace("".join(text.splitlines(keepends=True)[:-1]), text))
+            assert text in manifest.read_text()
+            continue
+        for program, *arguments in map(shlex.split, text.splitlines()):
+            if program == "retropack":
+                run(*arguments)
+            else:
+                subprocess.run([sys.executable, *arguments], check=True)
+    old, new = Path("example.gba").read_bytes(), Path("hack.gba").read_bytes()
+    assert apply_patch(Path("hack.bps").read_bytes(), old) == new
+    assert "more than" in run("build", "mod", "-o", "other.gba", status=1).err
+    before, after = gba.vram_after(old, 2048), gba.vram_after(new, 2048)
+    assert (after[:32], after[32:36], after[64:]) == (before[:32], b"\0\xdd\xdd\0", before[64:])
+
+
+def test_the_makefile_rule(here):
+    (here / "Makefile").write_text(next(text for language, text in blocks("docs/cli.md") if language == "make"))
+    (here / "hero.png").write_bytes(retropack.to_png(art.gba_tiles(), "gba4", palette=art.palette()))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run([judge_program("make"), "hero.h"], env=os.environ | {"PATH": path}, check=True)
+    packed = bytes(int(number, 16) for number in re.findall(r"0x\w\w", (here / "hero.c").read_text()))
+    assert retropack.decompress(packed) == art.gba_tiles()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_python_examples(page):
+    examples = [text for language, text in blocks(page) if language == "python"]
+    assert examples
+    exec("\n".join(examples), {})
+
+
+def test_the_reference_names_everything_public():
+    text = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in retropack.__all__ if not re.search(rf"`{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
