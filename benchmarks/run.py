@@ -15,6 +15,7 @@ SECTIONS = (
     "scan",
     "growth",
     "process",
+    "spectrum",
 )
 
 if __name__ == "__main__":

@@ -78,6 +78,9 @@ CASES = [
     Case("gba-diff16", {}),
     Case("gba-bitunpack", {"source_bits": 2, "output_bits": 8, "addend": 16}, as_narrow_units),
     Case("dkc-graphics", {}),
+    Case("zx-delta", {"dialect": "compact"}, as_frame),
+    Case("zx0", {}, lambda raw: (raw or b"\0", {})),
+    Case("zx0", {"version": 1}, lambda raw: (raw or b"\0", {})),
 ]
 
 

@@ -21,6 +21,7 @@ COMMANDS = (
     "extract",
     "build",
     "completion",
+    "anim",
 )
 
 

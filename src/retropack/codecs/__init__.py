@@ -11,6 +11,7 @@ from retropack.codecs import (
     gba_rle,
     micro_machines,
     nintendo,
+    zx0,
     zx_delta,
 )
 from retropack.codecs.codec import Codec
@@ -31,6 +32,7 @@ CODECS = {
         gba_diff.DIFF16,
         gba_bitunpack.CODEC,
         dkc_graphics.CODEC,
+        zx0.CODEC,
     )
 }
 AUTO = gba_auto.CODEC.name

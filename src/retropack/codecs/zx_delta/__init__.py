@@ -9,14 +9,14 @@ See docs/formats/zx-delta.md. Each dialect is a module with the same functions:
 from typing import Any
 
 from retropack.codecs.codec import GOALS, Codec, Decoded, Format, Option, Stream
-from retropack.codecs.zx_delta import printed, prose
+from retropack.codecs.zx_delta import compact, printed, prose
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, OptionError
 from retropack.core.streams import Reader
 from retropack.core.trace import Trace
 
 MAX_SIZE = 65535
-DIALECTS = {"printed": printed, "prose": prose}
+DIALECTS = {"printed": printed, "prose": prose, "compact": compact}
 BOTH = ("read", "write")
 OPTIONS = (
     Option("previous", bytes, None, BOTH, "The frame before this one; zeros if left out."),
@@ -42,13 +42,15 @@ def encode(raw: Bytes, goal: str, previous: Bytes | None, dialect: str, frame_si
 
 
 def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, dialect: str, **_: Any) -> dict[str, Any]:
+    if dialect == "compact":
+        return {"t_states": compact.play(Reader(src, offset), bytearray(stream.data), None)}
     return {"t_states": printed.t_states(trace)} if dialect == "printed" else {}
 
 
 def _starting_frame(previous: Bytes | None, dialect: str, frame_size: int) -> Bytes:
     if dialect == "printed" and not 6144 <= frame_size <= 6912:
         raise OptionError(
-            f"the printed routine draws frames of 6,144 to 6,912 bytes, not {frame_size:,}; use the prose dialect"
+            f"the printed routine draws frames of 6,144 to 6,912 bytes, not {frame_size:,}; use another dialect"
         )
     if previous is None:
         return bytes(frame_size)

@@ -1,0 +1,1 @@
+"""Animations for the ZX Spectrum: from pictures to tapes and binaries, and back."""

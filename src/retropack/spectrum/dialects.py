@@ -1,0 +1,63 @@
+"""The four dialects and ZX0 behind one set of calls, with our players and the time that they take.
+
+Times are T-states from a player's first instruction to the end of its RET, without contention.
+"""
+
+from functools import cache
+from importlib.resources import files
+
+from retropack.codecs import zx_delta
+from retropack.codecs.api import compress, info, read
+from retropack.codecs.zx_delta import compact
+from retropack.core.buffers import Bytes
+from retropack.core.streams import Reader
+from retropack.core.trace import Trace
+from retropack.spectrum import code
+
+
+def encode(dialect: str, raw: bytes, previous: bytes, screen: int) -> bytes:
+    if dialect == "code":
+        return code.encode(raw, previous, screen)
+    if dialect == "compact":
+        return compact.encode_by(raw, previous, compact.BALANCED)
+    return compress(raw, "zx-delta", previous=previous, dialect=dialect, frame_size=len(raw))
+
+
+def play(dialect: str, src: Bytes, offset: int, frame: bytearray, screen: int) -> tuple[int, int]:
+    """Draw one delta on `frame`. Returns the offset after it, and the player's time."""
+    if dialect == "code":
+        return code.play(src, offset, frame, screen)
+    reader = Reader(src, offset)
+    if dialect == "compact":
+        time = compact.play(reader, frame, None)
+        return reader.at, time
+    trace = Trace()
+    zx_delta.DIALECTS[dialect].play(reader, frame, trace)
+    runs, skips, copied = trace.counts["run"], trace.counts["skip"], trace.lengths["run"]
+    marker = 5 if src[offset] == 1 else 0
+    if dialect == "printed":
+        return reader.at, 68 + marker + 45 * skips + 43 * runs + 21 * copied
+    ends_in_skip = skips + (src[offset] == 1) > runs
+    return reader.at, 68 + marker + 56 * skips + 37 * runs + 21 * copied + 10 * ends_in_skip
+
+
+def unpack(src: Bytes, offset: int) -> tuple[bytes, int, int]:
+    """A ZX0 stream's bytes, the offset after it, and the unpacker's time."""
+    stream = read(src, "zx0", offset)
+    return stream.data, offset + stream.packed_size, info(src, "zx0", offset)["t_states"]
+
+
+@cache
+def player_file(name: str) -> bytes:
+    return files("retropack.spectrum").joinpath("players", name).read_bytes()
+
+
+def player_source(name: str) -> str:
+    return player_file(name).decode("ascii").replace("\r\n", "\n")
+
+
+@cache
+def tape_symbols() -> dict[str, int]:
+    """The addresses in players/tape.asm, from the assembler's lines of `name EQU 0XXXXH`."""
+    lines = map(str.split, player_source("tape.sym").splitlines())
+    return {name: int(value[:-1], 16) for name, _, value in lines}
