@@ -117,6 +117,7 @@ class Spectrum:
     def watch(self, ticks, moments):
         """For each tick from the first step on, the shown screen at these T-states into it."""
         frame = FRAME_TIME[self.machine]
+        self.run_to("step_wait")
         self.run_to("tick_show")
         begin = self.time - self.time % frame
         for tick in range(ticks):

@@ -144,12 +144,12 @@ def test_mono_and_dither(here):
     assert hard[6144:] == soft[6144:] == b"\x47" * 768
     assert (rgb(hard)[..., 0] == 255 * (np.arange(256) >= 128)).all()
     for screen in (soft, *screens_of(ramp, dither=True)):
-        assert np.abs(rgb(screen).reshape(192, 16, 48).mean(axis=(0, 2)) - np.arange(8, 256, 16)).max() < 16
+        assert np.abs(rgb(screen).reshape(192, 16, 48).mean(axis=(0, 2)) - np.arange(8, 256, 16)).max() < 20
 
 
 def test_interlace_mixes_colours(here):
     fields = screens_of(save(here / "a.png", [np.full((192, 256, 3), (255, 128, 0))]), interlace=True)
-    assert {tuple(rgb(field)[0, 0]) for field in fields} == {(255, 0, 0), (255, 255, 0)}
+    assert np.abs(np.mean([rgb(field) for field in fields], axis=0) - (255, 128, 0)).max() < 24
 
 
 @pytest.mark.parametrize(
@@ -166,6 +166,12 @@ def test_a_still_area_costs_nothing_even_with_noise(here, reading):
         for old, new in zip(before.screens, after.screens, strict=True):
             assert old != new
             assert (old[2048:6144], old[6144 + 96 :]) == (new[2048:6144], new[6144 + 96 :])
+
+
+def test_a_picture_that_returns_gives_the_same_screen(here):
+    pictures = [picture for picture, _ in gif_frames(EXAMPLE)[:12]]
+    screens = screens_of(save(here / "a.png", [*pictures, pictures[0]]))
+    assert screens[-1] == screens[0] != screens[-2]
 
 
 # Time

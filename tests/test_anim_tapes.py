@@ -156,7 +156,6 @@ SWIRL_DELAYS = [2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2] * 8
         ("swirl.gif", 128, "double", ()),
         ("swirl.gif", 128, "single", ("--second-stage", "tape")),
         ("swirl.gif", 128, "single", ("--dialect", "code")),
-        ("swirl.gif", 128, "single", ("--dialect", "printed", "--second-stage", "ram")),
     ],
     ids=str,
 )
@@ -166,6 +165,14 @@ def test_the_corpus(here, name, machine, mode, flags):
     screens = frames_of(path.stem)
     delays = {"arcs": [1] * 59, "portal": [4] * 12, "swirl": SWIRL_DELAYS}[path.stem]
     check_playback(here / "out.tap", machine, mode, screens, delays)
+
+
+@needs_shared
+def test_the_second_stage_makes_swirl_fit_in_the_printed_dialect(here):
+    flags = (SHARED / "corpus/spectrum/swirl.frames", "-o", "out.tap", "--machine", 128, "--dialect", "printed")
+    assert "--second-stage ram" in run("anim", *flags, status=1).err
+    anim(*flags, "--second-stage", "ram", "--fps", 12.5)
+    check_playback(here / "out.tap", 128, "single", frames_of("swirl"), [4] * 96)
 
 
 def test_the_overheads_allowed_for_cover_the_script(here):
@@ -197,7 +204,7 @@ def test_a_slow_frame_is_named_and_still_drawn(here):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_frames_without_a_warning_are_on_time_from_contended_memory(here, dialect):
-    size = {"code": 3900, "compact": 2250}.get(dialect, 2400)
+    size = {"code": 4450, "compact": 2250}.get(dialect, 2400)
     screens = bulky(8 if dialect == "code" else 44, size)
     report, _ = play(here, 128, "single", screens, [1] * len(screens), "--dialect", dialect, rounds=1)
     assert report["worst_frame"]["t_states"] > 0.7 * report["worst_frame"]["budget"]

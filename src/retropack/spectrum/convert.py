@@ -1,9 +1,11 @@
 """Turns pictures into screens, changing as little as it can from one frame to the next.
 
 A cell is converted from its own pixels alone, and the dither pattern is fixed to the screen. A cell whose pixels
-have only flickered since it was last converted is left as it is.
+have only flickered since it was last converted is left as it is. One that looks again as it did in the first frame
+gets that frame's bytes back, so that a loop does not end with a heap of invisible changes to undo.
 """
 
+from copy import deepcopy
 from itertools import combinations
 
 import numpy as np
@@ -44,22 +46,37 @@ class Converter:
     """Converts the frames of one animation, in order."""
 
     def __init__(self, mono: bool, dither: bool, interlace: bool) -> None:
-        self.first = _Field(mono, dither)
-        self.second = _Field(mono, dither) if interlace else None
+        self.fields = [_Field(mono, dither) for _ in range(2 if interlace else 1)]
+        self.source = np.full((768, 64, 3), -256, np.int32)  # what each cell was last converted from
+        self.opening_source = self.source.copy()
+        self.opening_fields: list[_Field] = []
 
     def convert(self, picture: Pixels) -> tuple[bytes, ...]:
         cells = _cells(picture)
-        moved = self.first.moved(cells)
-        screen = self.first.convert(cells, moved)
-        if self.second is None:
-            return (screen,)
-        # The eye averages the fields, so the second makes up for what the first got wrong.
-        rest = np.clip(2 * cells - _cells(COLOURS[to_pixels(screen)]), 0, 255)
-        return screen, self.second.convert(rest, moved)
+        changed = np.flatnonzero(_differ(cells, self.source))
+        novel = _differ(cells[changed], self.opening_source[changed])
+        moved, back = changed[novel], changed[~novel]
+        self.source[moved], self.source[back] = cells[moved], self.opening_source[back]
+        for field, opening in zip(self.fields, self.opening_fields, strict=False):
+            field.restore(opening, back)
+        screens = [self.fields[0].convert(cells, moved)]
+        for field in self.fields[1:]:
+            # The eye averages the fields, so the second makes up for what the first got wrong.
+            screens.append(field.convert(np.clip(2 * cells - _cells(COLOURS[to_pixels(screens[0])]), 0, 255), moved))
+        if not self.opening_fields:
+            self.opening_source, self.opening_fields = cells, deepcopy(self.fields)
+        return tuple(screens)
 
 
 def _cells(picture: Pixels | Numbers) -> Numbers:
     return picture.reshape(24, 8, 32, 8, 3).swapaxes(1, 2).reshape(768, 64, 3).astype(np.int32)
+
+
+def _differ(cells: Numbers, others: Numbers) -> NDArray[np.bool_]:
+    change = cells - others
+    jumped = np.abs(change).max(axis=(1, 2)) > PIXEL_NOISE
+    drifted = np.abs(np.einsum("cpk->ck", change)).max(axis=1) > 64 * MEAN_NOISE
+    return np.asarray(jumped | drifted)
 
 
 class _Field:
@@ -67,19 +84,16 @@ class _Field:
         self.mono = mono
         self.dither = dither
         self.thresholds = _bayer() if dither else np.full(64, 64, np.int32)
-        self.source = np.full((768, 64, 3), -256, np.int32)  # what each cell was last converted from
         self.lines = np.zeros((768, 8), np.uint8)
         self.attributes = np.full(768, WHITE_ON_BLACK, np.uint8)
         self.pairs = np.zeros(768, np.intp)
 
-    def moved(self, cells: Numbers) -> NDArray[np.intp]:
-        change = cells - self.source
-        jumped = np.abs(change).max(axis=(1, 2)) > PIXEL_NOISE
-        drifted = np.abs(np.einsum("cpk->ck", change)).max(axis=1) > 64 * MEAN_NOISE
-        return np.flatnonzero(jumped | drifted)
+    def restore(self, other: "_Field", which: NDArray[np.intp]) -> None:
+        self.lines[which] = other.lines[which]
+        self.attributes[which] = other.attributes[which]
+        self.pairs[which] = other.pairs[which]
 
     def convert(self, cells: Numbers, moved: NDArray[np.intp]) -> bytes:
-        self.source[moved] = cells[moved]
         if self.mono:
             self.lines[moved] = np.packbits(cells[moved] @ LUMA >= 2000 * self.thresholds, axis=1)
         else:

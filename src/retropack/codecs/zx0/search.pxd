@@ -3,14 +3,14 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from retropack.core cimport words
 
-cdef int WINDOW, NEVER, BANDS, CUTS
+cdef int WINDOW, NEVER, BANDS, CUTS, HINTED
 cdef uint64_t ONES, HIGHS
 
 
 @cython.final
 cdef class Search:
     cdef const uint8_t[::1] raw
-    cdef int size, width, slack, copy_top, literal_top
+    cdef int size, width, slack, near, reach, copy_top, literal_top
     cdef const int[::1] hints
     cdef int[::1] best, copy_bits, copy_distance, copy_origin, literals_from, sleepers, earlier, unlike, latest
     cdef int[::1] origin, start, end, bits, wakes, link, first, last, queued, cut_bits, cut_distance

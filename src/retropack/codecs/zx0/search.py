@@ -5,7 +5,8 @@ bytes that match at that distance. Where it starts and its distance describe a c
 Each distance holds one chain, which sleeps in a list by position until its run ends or its next run starts.
 
 This is the official compressor's search, less the work that cannot pay: a chain opens only on a run of two
-bytes or more, and is dropped once it is `slack` bits worse than starting afresh. Neither is proved optimal.
+bytes or more, and is dropped once it is `slack` bits worse than starting afresh. Chains up to `near` are never
+dropped: in a table of records they gain a little on every one. Neither search is proved optimal.
 """
 
 from retropack.core import cython, words
@@ -15,6 +16,7 @@ WINDOW = 32640
 NEVER = 0x3FFFFFFF
 BANDS = 8  # of distances whose high parts take the same number of bits
 CUTS = 1024  # a repeat is tried at every length up to this, and at its full length
+HINTED = 64  # hints are the best matches of up to this length, so they are no help inside a longer one
 ONES = 0x0101010101010101
 HIGHS = 0x8080808080808080
 
@@ -22,12 +24,14 @@ HIGHS = 0x8080808080808080
 class Search:
     """`width` is how many earlier places are tried at a position, beside the rows of distances in `hints`."""
 
-    def __init__(self, raw: Bytes, width: int, slack: int, hints: Ints) -> None:
+    def __init__(self, raw: Bytes, width: int, slack: int, near: int, hints: Ints) -> None:
         self.raw = raw
         self.size = size = len(raw)
         self.width = width
         self.slack = slack
+        self.near = near
         self.hints = hints
+        self.reach = 0  # the farthest end of any run
         # By position: the fewest bits up to here; the same ending in a copy, with its chain; and where the
         # last literals start, or -1 if the copy is the cheaper.
         self.best = ints(size + 1)
@@ -146,7 +150,7 @@ class Search:
             following = self.link[distance]
             self.wakes[distance] = 0
             afresh = 9 + 2 * band_of(distance)
-            tolerable = self.best[pos] + afresh + self.slack
+            tolerable = self.best[pos] + afresh + self.slack if distance > self.near else NEVER
             if self.end[distance] == pos:
                 if pos - self.start[distance] >= 2:
                     origin = self._copy_start(self.start[distance], pos)
@@ -204,7 +208,7 @@ class Search:
             self._open(pos - place, pos)
             place = self.earlier[place & 0x7FFF]
         at = pos
-        while at < len(self.hints):
+        while at < len(self.hints) and self.reach < pos + HINTED:
             place = pos - self.hints[at]
             if oldest <= place < pos and self.raw[place] << 8 | self.raw[place + 1] == pair:
                 self._open(pos - place, pos)
@@ -222,6 +226,7 @@ class Search:
         self.start[distance] = pos
         self.end[distance] = pos + length
         self._sleep(distance, pos + length)
+        self.reach = max(self.reach, pos + length)
         band = band_of(distance)
         if length >= 2 and (not self.first[band] or pos + length > self.end[self.last[band]]):
             if self.first[band]:
