@@ -33,7 +33,7 @@ def zx0_growth() -> Rows:
     for goal in ("smallest", "fast"):
         for (name, small), large in zip(awkward_inputs(size).items(), awkward_inputs(10 * size).values(), strict=True):
             jobs = (each(compress, inputs, "zx0", goal) for inputs in (raws, [small], [large]))
-            usual, once, tenfold = best_times(*jobs, seconds=0)
+            usual, once, tenfold = best_times(*jobs, seconds=1)
             per_byte = once / size / (usual / sum(map(len, raws)))
             verdict = "met" if per_byte <= 5 and tenfold <= 13 * once else "SHORT"
             yield [goal, name, f"{per_byte:.2g} x", f"{tenfold / once:.3g} x", verdict]

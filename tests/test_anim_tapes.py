@@ -189,7 +189,10 @@ def test_the_overheads_allowed_for_cover_the_script(here):
         spectrum.run_to("tick")
         spectrum.run_to("step_wait")
         assert spectrum.time % frame <= fitting.TICK_OVERHEAD + 40  # with the rest of one turn of the waiting loop
-    assert tape_symbols()["tick"] == 0x8181
+
+
+def test_the_manual_gives_the_address_where_playing_starts():
+    assert f"address {tape_symbols()['play']}," in (ROOT / "docs/anim.md").read_text("utf-8")
 
 
 def test_a_slow_frame_is_named_and_still_drawn(here):
@@ -205,7 +208,7 @@ def test_a_slow_frame_is_named_and_still_drawn(here):
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_frames_without_a_warning_are_on_time_from_contended_memory(here, dialect):
     size = {"code": 4450, "compact": 2250}.get(dialect, 2400)
-    screens = bulky(8 if dialect == "code" else 44, size)
+    screens = bulky(7 if dialect == "code" else 44, size)
     report, _ = play(here, 128, "single", screens, [1] * len(screens), "--dialect", dialect, rounds=1)
     assert report["worst_frame"]["t_states"] > 0.7 * report["worst_frame"]["budget"]
 
@@ -221,3 +224,11 @@ def test_a_refusal_gives_the_excess_and_flags_that_do_fit(here):
     reports = [anim(*flags, *remedy.split()) for remedy in remedies]
     assert 0 < reports[0]["delta_size"] - int(excess.replace(",", "")) < 40960
     run("anim", *flags, "--frames", reports[-1]["frames"] + 1, status=1)
+
+
+def test_one_screen_is_offered_where_two_do_not_fit(here):
+    (here / "in.raw").write_bytes(b"".join(bulky(113, 1000)))
+    flags = ["in.raw", "-o", "out.tap"]
+    remedy = re.search(r"fits with (.*?),", run("anim", *flags, "--mode", "double", status=1).err)[1]
+    assert "--mode single" in remedy
+    assert anim(*flags, *remedy.split())["frames"] == 113

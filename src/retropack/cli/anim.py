@@ -58,7 +58,9 @@ def choice(*choices: Any) -> click.Choice[Any]:
 @click.option("--mono", is_flag=True, help="Convert pictures to white on black.")
 @click.option("--dither", is_flag=True, help="Convert pictures with an ordered dither.")
 @click.option("--frame-size", type=number, default=SCREEN_SIZE, metavar="N", help="For a binary of SAM Coupe screens.")
-@click.option("--screen-address", type=number, default=SCREEN_ADDRESS, metavar="N", help="For a binary: 0x4000 or not.")
+@click.option(
+    "--screen-address", type=number, default=SCREEN_ADDRESS, metavar="N", help="For a binary; 0x4000 by default."
+)
 @click.option("--unpack", is_flag=True, help="The reverse: a binary to OUT.gif, or to .scr files in the folder OUT.")
 @click.option("--keyframe", metavar="FILE", help="With --unpack: IN is bare deltas over this screen, or over `blank`.")
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")

@@ -17,7 +17,7 @@ REMEDIES: tuple[tuple[str, Any, str], ...] = (
     ("machine", 128, "--machine 128"),
     ("dialect", "compact", "--dialect compact"),
     ("second_stage", "ram", "--second-stage ram"),
-    ("mode", "single", "--mode single"),
+    ("mode", "single", "--machine 128 --mode single"),
 )
 
 

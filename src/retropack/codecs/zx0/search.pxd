@@ -10,7 +10,7 @@ cdef uint64_t ONES, HIGHS
 @cython.final
 cdef class Search:
     cdef const uint8_t[::1] raw
-    cdef int size, width, slack, near, reach, copy_top, literal_top
+    cdef int size, width, slack, near, reach, period, copy_top, literal_top
     cdef const int[::1] hints
     cdef int[::1] best, copy_bits, copy_distance, copy_origin, literals_from, sleepers, earlier, unlike, latest
     cdef int[::1] origin, start, end, bits, wakes, link, first, last, queued, cut_bits, cut_distance
@@ -30,6 +30,7 @@ cdef class Search:
     @cython.locals(before=int, pair=int, place=int, oldest=int, at=Py_ssize_t)
     cdef inline void _open_chains(self, int pos) noexcept nogil
     cdef inline void _open(self, int distance, int pos) noexcept nogil
+    @cython.locals(length=int)
     cdef inline int _start_run(self, int distance, int pos) noexcept nogil
     cdef inline void _sleep_until_match(self, int distance, int pos) noexcept nogil
     cdef inline void _sleep(self, int distance, int until) noexcept nogil

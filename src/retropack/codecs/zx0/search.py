@@ -31,7 +31,7 @@ class Search:
         self.slack = slack
         self.near = near
         self.hints = hints
-        self.reach = 0  # the farthest end of any run
+        self.reach = self.period = 0  # the farthest end of any run, and that run's distance
         # By position: the fewest bits up to here; the same ending in a copy, with its chain; and where the
         # last literals start, or -1 if the copy is the cheaper.
         self.best = ints(size + 1)
@@ -222,11 +222,17 @@ class Search:
 
     @cython.boundscheck(False)
     def _start_run(self, distance: int, pos: int) -> int:
-        length = words.common_length(self.raw, pos, self.raw, pos - distance, 1, self.size - pos)
+        length = 1
+        # Inside a long periodic stretch, every multiple of the period matches to its end.
+        if self.reach > pos + HINTED and distance % self.period == 0:
+            length = self.reach - pos if pos - distance >= self.start[self.period] - self.period else 1
+        length = words.common_length(self.raw, pos, self.raw, pos - distance, length, self.size - pos)
         self.start[distance] = pos
         self.end[distance] = pos + length
         self._sleep(distance, pos + length)
-        self.reach = max(self.reach, pos + length)
+        if pos + length > self.reach:
+            self.reach = pos + length
+            self.period = distance
         band = band_of(distance)
         if length >= 2 and (not self.first[band] or pos + length > self.end[self.last[band]]):
             if self.first[band]:

@@ -50,7 +50,7 @@ def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, dialect: str
 def _starting_frame(previous: Bytes | None, dialect: str, frame_size: int) -> Bytes:
     if dialect == "printed" and not 6144 <= frame_size <= 6912:
         raise OptionError(
-            f"the printed routine draws frames of 6,144 to 6,912 bytes, not {frame_size:,}; use another dialect"
+            f"the printed routine draws frames of 6,144 to 6,912 bytes, not {frame_size:,}; use the prose dialect or compact"
         )
     if previous is None:
         return bytes(frame_size)
