@@ -6,9 +6,9 @@ Times are T-states from a player's first instruction to the end of its RET, with
 from functools import cache
 from importlib.resources import files
 
-from retropack.codecs import zx_delta
 from retropack.codecs.api import compress, info, read
 from retropack.codecs.zx_delta import compact
+from retropack.codecs.zx_delta.frames import MODULES
 from retropack.core.buffers import Bytes
 from retropack.core.streams import Reader
 from retropack.core.trace import Trace
@@ -32,7 +32,7 @@ def play(dialect: str, src: Bytes, offset: int, frame: bytearray, screen: int) -
         time = compact.play(reader, frame, None)
         return reader.at, time
     trace = Trace()
-    zx_delta.DIALECTS[dialect].play(reader, frame, trace)
+    MODULES[dialect].play(reader, frame, trace)
     runs, skips, copied = trace.counts["run"], trace.counts["skip"], trace.lengths["run"]
     marker = 5 if src[offset] == 1 else 0
     if dialect == "printed":

@@ -9,16 +9,15 @@ No header. Control bits and whole bytes share the stream. A number starts at 1; 
 Version 2 inverts the appended bits of h.
 """
 
-from retropack.codecs.codec import Codec, Format, Option
-from retropack.codecs.zx0.decoder import MAX_SIZE, decode, describe
-from retropack.codecs.zx0.encoder import encode
+from retropack.codecs.codec import Codec, Format, Option, deferred
 
+MAX_SIZE = 16 << 20  # the format has no limit of its own
 VERSION = Option("version", int, 2, ("read", "write"), "The version of the format.", (2, 1))
 
 CODEC = Codec(
     Format("zx0", "ZX0, for the ZX Spectrum and other 8-bit machines", MAX_SIZE, options=(VERSION,)),
     suffix=".zx0",
-    decode=decode,
-    encode=encode,
-    describe=describe,
+    decode=deferred("zx0.decoder", "decode"),
+    encode=deferred("zx0.encoder", "encode"),
+    describe=deferred("zx0.decoder", "describe"),
 )

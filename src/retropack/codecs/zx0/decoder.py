@@ -3,6 +3,7 @@
 from typing import Any
 
 from retropack.codecs.codec import Decoded, Stream
+from retropack.codecs.zx0 import MAX_SIZE
 from retropack.core import cython, words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, damaged, overflow
@@ -10,7 +11,7 @@ from retropack.core.streams import Reader
 from retropack.core.trace import Trace
 from retropack.core.words import SLACK
 
-MAX_SIZE = LIMIT = 16 << 20  # the format has no limit of its own
+LIMIT = MAX_SIZE  # as a C number
 
 
 def decode(src: Bytes, offset: int, trace: Trace | None, version: int) -> Decoded:
