@@ -125,6 +125,14 @@ def test_same_bytes_from_any_buffer_on_any_thread(case, tmp_path):
         assert retropack.decompress(mapped, case.format, **reading) == raw
 
 
+@every_case
+def test_an_error_passes_out_of_an_open_mmap(case):
+    _, packed, reading = case.pack(SAMPLES["tiles"])
+    with pytest.raises(retropack.DataError), mmap.mmap(-1, len(packed) - 5) as mapped:
+        mapped.write(packed[:-5])
+        retropack.read(mapped, case.format, **reading)
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_oversized_input_is_refused_with_the_excess(name):
     with pytest.raises(retropack.LimitError, match=f"^{name}: .* 2 over") as caught:

@@ -184,7 +184,9 @@ class Editor:
         return not ruled or loader.may_start(stream.format, offset - self.image.start)
 
     def _gba_pointers(self, offset: int) -> tuple[int, ...]:
-        return tuple(at for at in gba_pointers(self.image, [offset]).get(offset, ()) if not self.packed.overlap(at, at + 4))
+        return tuple(
+            at for at in gba_pointers(self.image, [offset]).get(offset, ()) if not self.packed.overlap(at, at + 4)
+        )
 
     def _move(self, offset: int, stream: Stream, room: int, pointers: tuple[int, ...]) -> int:
         size = stream.packed_size

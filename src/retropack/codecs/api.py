@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from mmap import mmap
 from typing import Any
 
 from retropack.codecs import AUTO, CODECS, named, recognise
@@ -69,7 +70,7 @@ def pack(data: Any, format: str, goal: str, options: dict[str, Any]) -> tuple[by
     """The stream and its caution, if any: for callers on threads, where `warnings` cannot be caught."""
     codec = named(format)
     try:
-        raw = as_view(data)
+        raw = _as_bytes(data)
         if goal not in codec.format.goals:
             raise OptionError(f"the goal must be {' or '.join(map(repr, codec.format.goals))}, not {goal!r}")
         settled = codec.settle("write", options)
@@ -79,7 +80,7 @@ def pack(data: Any, format: str, goal: str, options: dict[str, Any]) -> tuple[by
         caution = codec.caution(raw, packed, **settled) if codec.caution else None
         return packed, caution and f"{format}: {caution}"
     except Error as error:
-        error.format = format
+        _claim(error, format)
         raise
 
 
@@ -93,7 +94,7 @@ def pack_checked(data: Bytes, format: str, goal: str, options: dict[str, Any]) -
 
 
 def _locate(data: Any, format: str | None, offset: int) -> tuple[Bytes, Codec]:
-    src = data if type(data) is bytes else as_view(data)
+    src = _as_bytes(data)
     if not isinstance(offset, int) or offset < 0:
         raise OptionError(f"the offset must be a whole number from 0 up, not {offset!r}")
     if offset > len(src):
@@ -107,5 +108,18 @@ def _decode(
     try:
         return codec.decode(src, offset, trace, **codec.settle("read", options))
     except Error as error:
-        error.format = codec.name
+        _claim(error, codec.name)
         raise
+
+
+def _as_bytes(data: Any) -> Any:
+    """An mmap cannot be closed while a view of it lives, as one would in the traceback of an error."""
+    return data if type(data) in (bytes, bytearray, mmap) else as_view(data)
+
+
+def _claim(error: Error, format: str) -> None:
+    """Name the format, and drop the views that the finished frames hold."""
+    import traceback
+
+    error.format = format
+    traceback.clear_frames(error.__traceback__)

@@ -15,7 +15,8 @@ def find_tilemaps(data: Bytes) -> list[tuple[int, bool]]:
     at = probe.seek(0)
     while at < len(data):
         exact = not probe.early and probe.size <= 4096
-        found.append((at, probe.size >= 32 and (exact or (not probe.wasted and probe.tiles >= 6))))
+        tidy = not probe.wasted and probe.tiles >= 6 and (probe.size <= 4096 or probe.size % 32 == 0)  # whole rows
+        found.append((at, probe.size >= 32 and (exact or tidy)))
         at = probe.seek(at + 1)
     return found
 
