@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from retropack.cli.console import print_json, progress, read_input, warn
+from retropack.cli.console import STDOUT, print_json, progress, read_input, warn, write_stdout
 from retropack.cli.params import FILE, PATH, inputs_argument, json_option, number
 from retropack.codecs.zx_delta import DIALECTS
 from retropack.core.errors import Error
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 
     from retropack.spectrum.animation import Settings
 
-STDOUT = Path("-")
 SCREEN_SIZE, SCREEN_ADDRESS = 6912, 0x4000
 Made = tuple[dict[Path, bytes], dict[str, Any]]
 
@@ -78,8 +76,7 @@ def command(inputs: tuple[str, ...], output: str, unpack: bool, quiet: bool, as_
     if target == STDOUT:
         tape = files.pop(STDOUT)
         write_files(files)
-        with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
-            stdout.write(tape)
+        write_stdout(tape)
     else:
         write_files(files, make_folders=unpack)
     warn(report["warnings"])

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 
 import click
 
-from retropack.cli.console import FAILURES, print_json, progress, report_failure, warn, write_stdout
+from retropack.cli.console import FAILURES, STDOUT, print_json, progress, report_failure, warn, write_stdout
 from retropack.cli.params import FILE, F, json_option, stacked
 from retropack.codecs.codec import Stream
 from retropack.core.errors import Error
 from retropack.core.files import read_file, same_file, write_files
 
-STDOUT = Path("-")
 LONG_WORK = 1 << 20  # bytes of input from which one file gets a progress bar
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from retropack.cli.console import print_json, progress
+from retropack.cli.console import STDOUT, print_json, progress
 from retropack.cli.editing import editing_options, print_changes
 from retropack.cli.params import PATH
 
@@ -23,7 +23,7 @@ def command(
     """Make the game again from an extracted folder. Only what you changed is packed anew."""
     from retropack.project.building import build
 
-    if output == Path("-"):
+    if output == STDOUT:
         raise click.UsageError("build writes files, not standard output")
     with progress("Building"):
         changes = build(folder, output, patch=patch, source=source, relocate=relocate, free=free)

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from retropack.cli.batch import STDOUT, Batch, Result, batch_options
-from retropack.cli.console import read_input
+from retropack.cli.batch import Batch, Result, batch_options
+from retropack.cli.console import STDOUT, read_input
 from retropack.cli.drawing import drawing_options, size_option, take_view
 from retropack.cli.params import format_flags, format_option, given, goal_option, inputs_argument
 from retropack.codecs import AUTO, named

@@ -11,6 +11,7 @@ import click
 from retropack.core.errors import Error, OptionError
 from retropack.core.files import MAX_FILE, read_file, read_stream
 
+STDOUT = Path("-")
 FAILURES = (Error, OSError, MemoryError)
 
 

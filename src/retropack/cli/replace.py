@@ -5,7 +5,7 @@ import click
 
 from retropack.assets.outputs import check_outputs, rom_outputs
 from retropack.assets.replacing import replace
-from retropack.cli.console import print_json, read_input, write_stdout
+from retropack.cli.console import STDOUT, print_json, read_input, write_stdout
 from retropack.cli.drawing import drawing_options, size_option, take_view
 from retropack.cli.editing import editing_options, print_changes
 from retropack.cli.params import FILE, format_flags, format_option, given, goal_option
@@ -42,7 +42,7 @@ def command(
     The result is read back before it is written, and ROM itself is never changed.
     """
     check_outputs(output, patch, [Path(name) for name in (rom, new) if name != "-"])
-    if as_json and output == Path("-"):
+    if as_json and output == STDOUT:
         raise click.UsageError("--json and the data cannot share standard output")
     place = Place.take(flags)
     view = take_view(flags, new)
@@ -54,11 +54,11 @@ def command(
         old, data, format=format, relocate=relocate, free=free, goal=goal, **place._asdict(), **given(flags)
     )
     files = rom_outputs(old, edited, output, patch)
-    piped = files.pop(Path("-"), None)
+    piped = files.pop(STDOUT, None)
     write_files(files)
     if piped:
         write_stdout(piped)
     if as_json:
         print_json(change._asdict())
     else:
-        print_changes({new: change}, err=output == Path("-"))
+        print_changes({new: change}, err=output == STDOUT)

@@ -34,11 +34,11 @@ def play(dialect: str, src: Bytes, offset: int, frame: bytearray, screen: int) -
     trace = Trace()
     MODULES[dialect].play(reader, frame, trace)
     runs, skips, copied = trace.counts["run"], trace.counts["skip"], trace.lengths["run"]
-    marker = 5 if src[offset] == 1 else 0
+    marker = 7 if src[offset] == 1 else 0
     if dialect == "printed":
-        return reader.at, 68 + marker + 45 * skips + 43 * runs + 21 * copied
+        return reader.at, 70 + marker + 50 * skips + 43 * runs + 21 * copied
     ends_in_skip = skips + (src[offset] == 1) > runs
-    return reader.at, 68 + marker + 56 * skips + 37 * runs + 21 * copied + 10 * ends_in_skip
+    return reader.at, 70 + marker + 61 * skips + 37 * runs + 21 * copied + 10 * ends_in_skip
 
 
 def unpack(src: Bytes, offset: int) -> tuple[bytes, int, int]:
