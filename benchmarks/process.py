@@ -29,7 +29,7 @@ def report() -> None:
         for k, raw in enumerate(raws):
             (folder / str(k)).write_bytes(raw)
         batch = (script, "compress", "-f", "lz10", *range(len(raws)), "-o", "packed", "-j")
-        one, two = best_times(command(*batch, 1), command(*batch, 2))
+        one, two = best_times(command(*batch, 1), command(*batch, 2), seconds=30)
     starting, threads = unpack / python, one / two
     rows = [
         [

@@ -12,6 +12,9 @@ import numpy as np
 import retropack
 from retropack.project import manifest
 from retropack.rom.image import Image
+from retropack.spectrum import dialects
+from retropack.spectrum.animation import Settings
+from retropack.spectrum.binary import read_binary
 from retropack.spectrum.sca import read_sca
 
 # A format, the options for both directions, and those for one.
@@ -95,8 +98,14 @@ def sca(data: bytes) -> object:
     return read_sca(data + bytes(2 * 6912))
 
 
+def binary(data: bytes) -> object:
+    """What `anim --unpack` reads: the code dialect has no other decoder."""
+    settings = Settings(("code", "code", "compact", "prose")[data[0] & 3], second_stage="ram" if data[0] & 4 else None)
+    return read_binary(data[1:], settings._replace(frame_size=256), bytes(256) if data[0] & 8 else None)
+
+
 TARGETS: dict[str, Callable[[bytes], object]] = {
-    target.__name__: target for target in (decoder, encoder, rom, toml, sca)
+    target.__name__: target for target in (decoder, encoder, rom, toml, sca, binary)
 }
 
 
@@ -136,6 +145,12 @@ def seeds(name: str) -> list[bytes]:
                 for kind, mode in ((1, b"\x20"), (2, b"\x31"), (3, b"\x20"))
             ),
         ]
+    if name == "binary":
+        frame = raw + bytes(56)
+        deltas = [
+            dialects.encode(dialect, frame, bytes(256), 0x4000) for dialect in ("code", "code", "compact", "prose")
+        ]
+        return [bytes([8 + k]) + delta for k, delta in enumerate(deltas)] + [b"\4" + retropack.compress(frame, "zx0")]
     if name == "toml":
         assets = (
             manifest.Asset("a", 0x100, "lz10", layout="gba4", width=16, palette="b", palette_row=1),

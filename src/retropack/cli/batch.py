@@ -3,7 +3,9 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from retropack.cli.console import FAILURES, STDOUT, print_json, progress, report
 from retropack.cli.params import FILE, F, json_option, stacked
 from retropack.codecs.codec import Stream
 from retropack.core.errors import Error
-from retropack.core.files import read_file, same_file, write_files
+from retropack.core.files import identity, read_file, same_file, write_files
 
 LONG_WORK = 1 << 20  # bytes of input from which one file gets a progress bar
 
@@ -84,7 +86,7 @@ class Batch(NamedTuple):
 
     def _complete(self, doing: str, targets: list[Path], work: Work) -> list[Report | BaseException]:
         """The report or the failure of each input. This thread writes while the others go on working."""
-        inputs = {Path(name).resolve() for name in self.inputs}
+        inputs = {identity(Path(name)) for name in self.inputs} - {None}
 
         def finish(name: str, outcome: Callable[[], Result]) -> Report | BaseException:
             try:
@@ -104,34 +106,43 @@ class Batch(NamedTuple):
                 "warnings": stream.warnings,
             }
 
-        first = self.inputs[0]
-        if len(targets) == 1 and not (Path(first).is_file() and Path(first).stat().st_size >= LONG_WORK):
-            return [finish(first, lambda: work(first, targets[0]))]
-        from concurrent.futures import ThreadPoolExecutor
-
+        jobs = [partial(work, name, target) for name, target in zip(self.inputs, targets, strict=True)]
+        first = Path(self.inputs[0])
+        if len(jobs) == 1 and not (first.is_file() and first.stat().st_size >= LONG_WORK):
+            return [finish(self.inputs[0], jobs[0])]
         reports = []
-        pool = ThreadPoolExecutor(self.jobs or os.cpu_count())
-        try:
-            with progress(doing, len(targets)) as advance:
-                futures = deque(pool.submit(work, *job) for job in zip(self.inputs, targets, strict=True))
-                for name in self.inputs:
-                    reports.append(finish(name, futures.popleft().result))
-                    advance()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with progress(doing, len(jobs)) as advance, _started(jobs, self.jobs or os.cpu_count() or 1) as outcomes:
+            for name in self.inputs:
+                reports.append(finish(name, outcomes.popleft()))
+                advance()
         return reports
 
-    def _write(self, result: Result, inputs: set[Path]) -> None:
+    def _write(self, result: Result, inputs: set[tuple[int, int] | None]) -> None:
         if STDOUT in result.files:
             write_stdout(result.files[STDOUT])
             return
         named = None if self.output is None or self._into_folder() else Path(self.output)
         for path in (*result.files, *result.stale):
-            if path.resolve() in inputs and not (named and same_file(path, named)):
+            if identity(path) in inputs and not (named and same_file(path, named)):
                 raise Error(f"{path} is an input, and is written over only if -o names it")
             if self.output is None and not self.force and path.exists() and read_file(path) != result.files[path]:
                 raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
         write_files(result.files, result.stale, make_folders=self._into_folder())
+
+
+@contextmanager
+def _started(jobs: Sequence[Callable[[], Result]], threads: int) -> Iterator[deque[Callable[[], Result]]]:
+    """For each job, a call that gives its result. Jobs not yet begun are dropped on the way out."""
+    if threads == 1:
+        yield deque(jobs)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield deque(pool.submit(job).result for job in jobs)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def batch_options(function: F) -> F:

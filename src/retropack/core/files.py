@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,8 +33,22 @@ def read_file(path: Path, limit: int = MAX_FILE) -> bytes:
         return stream.read() if stat.S_ISREG(status.st_mode) else read_stream(stream, limit)
 
 
+def real(path: Path) -> Path:
+    """Without links. Path.resolve would raise RuntimeError on a loop of them; this leaves that to opening the file."""
+    return Path(os.path.realpath(path))
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """What all the names of one existing file have in common."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):  # the fault is reported when the file is opened
+        return None
+    return status.st_dev, status.st_ino
+
+
 def same_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
+    return identity(a) == identity(b) if a.exists() else real(a) == real(b)
 
 
 def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_folders: bool = False) -> None:
@@ -43,19 +58,20 @@ def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_f
         staged = {}
         for path, data in files.items():
             try:
-                if path.exists() and not path.is_file():  # a device or a pipe; a folder fails here
+                mode = path.stat().st_mode if path.exists() else None
+                if mode is not None and not stat.S_ISREG(mode):  # a device or a pipe; a folder fails here
                     path.write_bytes(data)
                     continue
-                target = path.resolve()
-                if make_folders:
-                    for folder in reversed([parent for parent in target.parents if not parent.exists()]):
-                        folder.mkdir()
+                target = real(path) if path.is_symlink() else path
+                if make_folders and mode is None:
+                    for folder in reversed(list(takewhile(lambda parent: not parent.exists(), target.parents))):
+                        folder.mkdir(exist_ok=True)
                         undo.callback(folder.rmdir)
                 staged[target] = _beside(target)
                 undo.callback(_discard, staged[target])
                 staged[target].write_bytes(data)
-                if target.exists():
-                    staged[target].chmod(stat.S_IMODE(target.stat().st_mode))
+                if mode is not None:
+                    staged[target].chmod(stat.S_IMODE(mode))
             except OSError as error:
                 raise OSError(error.errno, error.strerror, str(path)) from None
         doomed = [*staged, *remove]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retropack.assets.replacing import Replacement
 from retropack.core.errors import DataError, Error, OptionError, too_large
-from retropack.core.files import MAX_FILE, read_file
+from retropack.core.files import MAX_FILE, read_file, real
 from retropack.games.micro_machines import pictures, series
 from retropack.graphics.tiles import full_width
 from retropack.project.manifest import NAME, Asset
@@ -69,7 +69,7 @@ class DosSource:
     def build(self, changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         if target.patch or target.relocate or target.free or target.output is None:
             raise OptionError("a game of many files has no patch and nothing to relocate; name a folder with -o")
-        if target.output.resolve().is_relative_to(self.path.resolve()):
+        if real(target.output).is_relative_to(real(self.path)):
             raise OptionError(f"{target.output} is in the source, which is never written over; name another output")
         edited = self._edited(changed, faults)
         new: dict[Path, bytes] = {}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retropack.core.errors import DataError, Error
-from retropack.core.files import write_files
+from retropack.core.files import real, write_files
 from retropack.project import lock, manifest
 from retropack.project.folder import Folder, checked_source, open_source
 from retropack.project.manifest import Asset, Manifest
@@ -79,5 +79,5 @@ def _preview(state: Folder, asset: Asset) -> bytes:
 
 
 def _relative(source: Path, folder: Path) -> str:
-    source, folder = source.resolve(), folder.resolve()
+    source, folder = real(source), real(folder)
     return Path(os.path.relpath(source, folder) if source.anchor == folder.anchor else source).as_posix()

@@ -4,7 +4,7 @@ import base64
 from pathlib import Path
 
 from retropack.core.errors import DataError, Error
-from retropack.core.files import read_file
+from retropack.core.files import read_file, real
 from retropack.graphics.layouts import LAYOUTS
 from retropack.project import dos_source, lock, manifest
 from retropack.project.lock import Drawing
@@ -23,7 +23,7 @@ def checked_source(folder: Path, described: Manifest, path: Path | None) -> Sour
     if described.kind not in (*KINDS, dos_source.KIND):
         raise DataError(f"{manifest.NAME}: kind must be one of {', '.join((*KINDS, dos_source.KIND))}")
     if path is None:
-        path = folder.resolve() / described.source
+        path = real(folder) / described.source
         if not path.exists():
             raise DataError(f"the source, {described.source} from {folder}, is not there; name it with --source")
     source = open_source(path, described.kind)

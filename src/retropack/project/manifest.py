@@ -10,7 +10,7 @@ import tomli_w
 
 from retropack.codecs import named
 from retropack.core.errors import DataError, OptionError
-from retropack.core.files import read_file
+from retropack.core.files import read_file, real
 from retropack.graphics.layouts import LAYOUTS, layout_named
 
 NAME = "retropack.toml"
@@ -120,7 +120,7 @@ def inside(folder: Path, name: str) -> Path:
     """A file of the folder. Neither the name nor a link may lead out of it."""
     windows = PureWindowsPath(name)
     path = folder.joinpath(*windows.parts)
-    if "\0" in name or windows.anchor or ".." in windows.parts or not path.resolve().is_relative_to(folder.resolve()):
+    if "\0" in name or windows.anchor or ".." in windows.parts or not real(path).is_relative_to(real(folder)):
         raise DataError(f"{NAME}: {name!r} is not inside {folder}, where its files must stay")
     return path
 
