@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".fuzz"
-SHARES = {"decoder": 0.45, "encoder": 0.15, "rom": 0.2, "toml": 0.1, "sca": 0.03, "binary": 0.07}
+SHARES = {"decoder": 0.45, "encoder": 0.15, "header": 0.04, "rom": 0.16, "toml": 0.1, "sca": 0.03, "binary": 0.07}
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import retropack
 from retropack.project import manifest
-from retropack.rom.image import Image
+from retropack.rom.image import KINDS, Image
 from retropack.spectrum import dialects
 from retropack.spectrum.animation import Settings
 from retropack.spectrum.binary import read_binary
@@ -67,16 +67,21 @@ def encoder(data: bytes) -> object:
     return packed
 
 
-def rom(data: bytes) -> object:
-    """The bytes lie where one kind of image has its header, and again after that, as streams."""
+def header(data: bytes) -> object:
+    """The bytes lie where one kind of image has its header, and end in an address."""
     at = (0, 0x7FC0, 0xFFC0, 0x81C0)[data[0] & 3]
-    image = bytes(at) + data[1:]
-    image += bytes(-(len(image) - (512 if data[0] & 3 == 3 else 0)) % 1024 if at else 0)
-    parsed = Image(exact(image))
-    address = int.from_bytes(data[-4:], "little")
-    offset = parsed.mapped(address)
-    if offset is not None and offset < len(image):
-        assert parsed.offset(parsed.address(offset) or 0) == offset
+    rom = bytearray(at) + data[1:]
+    rom += bytes(-(len(rom) - (512 if at == 0x81C0 else 0)) % 1024 if data[0] & 4 else 0)
+    image = Image(exact(bytes(rom)), KINDS[data[0] >> 3 & 3] if data[0] & 32 else None)
+    image.mend_checksum(rom)
+    offset = image.offset(int.from_bytes(data[-4:], "little"))
+    assert image.offset(image.address(offset) or 0) == offset
+    return image.kind, image.title, offset, rom[at:]
+
+
+def rom(data: bytes) -> object:
+    """Scan a small image, replace its first stream, and make a patch."""
+    image = data[1:]
     hits = retropack.scan(exact(image), all=True, max_size=4096)
     edited = None
     if hits:
@@ -84,7 +89,7 @@ def rom(data: bytes) -> object:
             image, data[: 2 * data[0]], hits[0].offset, hits[0].format, relocate=True, goal="fast"
         )
         edited = edited.replacement, retropack.make_patch(image, edited.rom, "bps" if data[0] & 4 else "ips")
-    return parsed.kind, parsed.title, hits, edited
+    return hits, edited
 
 
 def toml(data: bytes) -> object:
@@ -105,7 +110,7 @@ def binary(data: bytes) -> object:
 
 
 TARGETS: dict[str, Callable[[bytes], object]] = {
-    target.__name__: target for target in (decoder, encoder, rom, toml, sca, binary)
+    target.__name__: target for target in (decoder, encoder, header, rom, toml, sca, binary)
 }
 
 
@@ -129,22 +134,16 @@ def seeds(name: str) -> list[bytes]:
             with contextlib.suppress(retropack.Error):
                 streams.append(data[:1] + encoder(data))  # type: ignore[operator]
         return streams
+    gba = bytearray(0xC0) + struct.pack("<I", 0x080000C4)
+    gba[3], gba[0xB2] = 0xEA, 0x96
+    if name == "header":
+        modes = ((5, 0x20), (6, 0x31), (7, 0x20))
+        snes = [b"%c%-21s%c\0\x0a\0\0\0\0\xff\xff\0\0" % (kind, b"TITLE", mode) for kind, mode in modes]
+        return [b"\0" + gba[:0xC0] + b"\0\0\0\x08", *(start + bytes(32) + b"\0\x80\x80\0" for start in snes)]
     if name == "rom":
-        gba = bytearray(0xC0) + struct.pack("<I", 0x080000C4)
-        gba[3], gba[0xB2] = 0xEA, 0x96
-        snes = (
-            b"TITLE".ljust(21) + b"%c\0\x0a\0\0\0\0\xff\xff\0\0" + bytes(32) + retropack.compress(raw, "dkc3-tilemap")
-        )
-        return [
-            *(
-                b"\x40" + gba + retropack.compress(raw, f) + b"\xff" * 200
-                for f in ("lz10", "lz11", "gba-rle", "gba-huffman")
-            ),
-            *(
-                bytes([kind]) + snes.replace(b"%c", mode, 1)
-                for kind, mode in ((1, b"\x20"), (2, b"\x31"), (3, b"\x20"))
-            ),
-        ]
+        packed = [retropack.compress(raw, format) for format in ("lz10", "lz11", "gba-rle", "gba-huffman", "gba-diff8")]
+        plain = b"\x40" + retropack.compress(raw, "dkc3-tilemap")
+        return [plain, *(b"\x40" + gba + stream + b"\xff" * 200 for stream in packed)]
     if name == "binary":
         frame = raw + bytes(56)
         deltas = [
