@@ -81,6 +81,7 @@ def test_look_alike_pointers_are_left_alone():
     _, change = retropack.replace(rom, NOISY, FIRST, relocate=True)
     assert change.pointers == (gba.SOURCE_POINTER, images.POINTERS)
     assert "0x1001, unaligned" in change.warnings[0]
+    assert "inside a packed stream" in change.warnings[1]
 
 
 @pytest.mark.parametrize("vram_safe", [True, False])

@@ -77,10 +77,6 @@ class Editor:
         return find(self.image)
 
     @cached_property
-    def packed(self) -> Extents:
-        return Extents(self.hits)
-
-    @cached_property
     def space(self) -> Space:
         taken = [range(hit.offset, hit.offset + hit.packed_size) for hit in self.hits]
         taken += [
@@ -114,7 +110,7 @@ class Editor:
         if not fitting:
             pointers = pointers or self._gba_pointers(offset)
             target = self._move(offset, stream, room, pointers)
-            warnings += self._stray_pointers(offset)
+            warnings += self._stray_pointers(offset, pointers)
         if len(raw) > len(old.data):
             warnings.append(
                 f"the data grows from {len(old.data):,} to {len(raw):,} bytes; the game must have room for it"
@@ -184,9 +180,8 @@ class Editor:
         return not ruled or loader.may_start(stream.format, offset - self.image.start)
 
     def _gba_pointers(self, offset: int) -> tuple[int, ...]:
-        return tuple(
-            at for at in gba_pointers(self.image, [offset]).get(offset, ()) if not self.packed.overlap(at, at + 4)
-        )
+        packed = Extents(self.hits)
+        return tuple(at for at in gba_pointers(self.image, [offset]).get(offset, ()) if not packed.overlap(at, at + 4))
 
     def _move(self, offset: int, stream: Stream, room: int, pointers: tuple[int, ...]) -> int:
         size = stream.packed_size
@@ -216,11 +211,13 @@ class Editor:
             )
         return target
 
-    def _stray_pointers(self, offset: int) -> Iterator[str]:
+    def _stray_pointers(self, offset: int, pointers: tuple[int, ...]) -> Iterator[str]:
+        """Copies of the address that are not taken for pointers, other than one that the stream's header spells."""
         if self.image.kind == "gba":
             for match in re.finditer(re.escape((GBA_BASE + offset).to_bytes(4, "little")), self.image.data):
-                if match.start() & 3 and not self.packed.overlap(*match.span()):
-                    yield f"the old address also stands at 0x{match.start():X}, unaligned; that is left as it is"
+                if (at := match.start()) not in pointers and abs(at - offset) > 3:
+                    why = "unaligned" if at & 3 else "inside a packed stream"
+                    yield f"the old address also stands at 0x{at:X}, {why}; that is left as it is"
 
     def _point(self, at: int, target: int, old: Stream, new: Stream, warnings: list[str]) -> bool:
         """Bring a pointer or a loader entry up to date, and say whether it changed."""
