@@ -18,10 +18,11 @@ def encode(raw: Bytes, goal: str, version: int) -> bytes:
     if not size:
         raise DataError("the input is empty, and a stream holds at least one byte")
     # A screen is searched in full; longer inputs more narrowly, so that the time stays in step with the size.
-    width = 12 if goal == "fast" else max(128, min(size, (1 << 40) // size // size))
-    slack = 8 if goal == "fast" else 32 if size <= 1 << 16 else 16
-    near = 8 if goal == "fast" else 128
-    found = Search(raw, width, slack, near, find_matches(raw, HINTS)[1] if width < size else ints(0))
+    hasty = goal == "fast"
+    width = 12 if hasty else max(128, min(size, (1 << 40) // size // size))
+    slack = 8 if hasty else 32 if size <= 1 << 16 else 16
+    near = 2 if hasty else 128
+    found = Search(raw, width, slack, near, hasty, find_matches(raw, HINTS)[1] if width < size else ints(0))
     writer = Writer(found.run() + END_BITS)
     _write(writer, raw, found, _stops(found), version - 1)
     return writer.finish()

@@ -11,6 +11,7 @@ cdef uint64_t ONES, HIGHS
 cdef class Search:
     cdef const uint8_t[::1] raw
     cdef int size, width, slack, near, reach, period, copy_top, literal_top
+    cdef bint hasty
     cdef const int[::1] hints
     cdef int[::1] best, copy_bits, copy_distance, copy_origin, literals_from, sleepers, earlier, unlike, latest
     cdef int[::1] origin, start, end, bits, wakes, link, first, last, queued, cut_bits, cut_distance

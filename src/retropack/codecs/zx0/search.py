@@ -22,14 +22,18 @@ HIGHS = 0x8080808080808080
 
 
 class Search:
-    """`width` is how many earlier places are tried at a position, beside the rows of distances in `hints`."""
+    """`width` is how many earlier places are tried at a position, beside the rows of distances in `hints`.
 
-    def __init__(self, raw: Bytes, width: int, slack: int, near: int, hints: Ints) -> None:
+    A `hasty` search opens no chain on a run that ends inside a longer one and offers no cheaper copy.
+    """
+
+    def __init__(self, raw: Bytes, width: int, slack: int, near: int, hasty: bool, hints: Ints) -> None:
         self.raw = raw
         self.size = size = len(raw)
         self.width = width
         self.slack = slack
         self.near = near
+        self.hasty = hasty
         self.hints = hints
         self.reach = self.period = 0  # the farthest end of any run, and that run's distance
         # By position: the fewest bits up to here; the same ending in a copy, with its chain; and where the
@@ -229,7 +233,6 @@ class Search:
         length = words.common_length(self.raw, pos, self.raw, pos - distance, length, self.size - pos)
         self.start[distance] = pos
         self.end[distance] = pos + length
-        self._sleep(distance, pos + length)
         if pos + length > self.reach:
             self.reach = pos + length
             self.period = distance
@@ -241,6 +244,9 @@ class Search:
                 self.first[band] = distance
             self.last[band] = distance
             self.queued[distance] = 0
+        elif self.hasty and self.bits[distance] == NEVER and pos + length < self.reach:
+            return length  # no copy needs this run, and nearly all such chains are dropped at their first literal
+        self._sleep(distance, pos + length)
         return length
 
     @cython.boundscheck(False)
