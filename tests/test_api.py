@@ -21,6 +21,7 @@ def test_every_public_name_exists():
         (lambda: retropack.compress(b"", "gba-huffman", bios=True), "bios is no option for packing"),
         (lambda: retropack.compress(b"", "zx-delta", frame_size=0), "frame_size must be 1 to 65,535"),
         (lambda: retropack.decompress(b"", "lz10", offset=-1), "offset must be"),
+        (lambda: retropack.scan(b"", min_size="1"), "least size must be"),
         (lambda: retropack.compare(b"", source="disk"), "source must be"),
     ],
 )

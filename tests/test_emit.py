@@ -57,3 +57,15 @@ def test_db_lines_for_other_assemblers(here):
     (here / "asset.asm").write_bytes(emit(here, "db", "1 up")["1 up.asm"])
     subprocess.run([judge_program("pasmo"), "asset.asm", "asset.bin"], check=True)
     assert (here / "asset.bin").read_bytes() == PACKED
+
+
+def test_a_header_of_the_users_is_spared(here):
+    (here / "hero.raw").write_bytes(RAW)
+    (here / "hero.h").write_text("struct hero;\n")
+    before = files_in(here)
+    command = ["compress", "-f", "lz10", "hero.raw", "-o", "hero.c"]
+    assert "hero.h exists, and retropack did not write it" in run(*command, "--emit", "c", status=1).err
+    assert files_in(here) == before
+    run(*command, "--emit", "c", "--force")
+    run(*command, "--emit", "c")
+    assert "add --emit" in run(*command).err

@@ -125,7 +125,7 @@ def test_without_a_palette_an_indexed_picture_keeps_its_indices():
 
 @pytest.mark.parametrize(
     ("colour", "message"),
-    [((1, 2, 3, 255), "#010203, which is not in the palette"), ((0, 0, 0, 128), "#000000, but partly transparent")],
+    [((1, 2, 3, 255), "#010203, which is none of the 16 greys"), ((0, 0, 0, 128), "#000000, but partly transparent")],
 )
 def test_a_foreign_pixel_is_named(colour, message):
     picture = opened(to_png(TILES, "gba4")).convert("RGBA")
@@ -134,7 +134,44 @@ def test_a_foreign_pixel_is_named(colour, message):
         from_png(saved(picture), "gba4")
 
 
+def test_a_foreign_pixel_does_not_make_a_renumbered_sheet_art_of_its_own():
+    picture = opened(to_png(TILES, "gba4")).convert("RGB")
+    picture.putpixel((9, 1), (255, 0, 0))
+    with pytest.raises(retropack.DataError, match=r"pixel \(9, 1\) is #FF0000"):
+        from_png(saved(picture.quantize(32)), "gba4")
+    with pytest.raises(retropack.DataError, match=r"pixel \(0, 0\) is #000000, which is not in the palette"):
+        from_png(saved(Image.new("RGB", (8, 8))), "gba4", palette=b"\1\0" * 16)
+
+
+def test_the_original_tells_renumbering_from_drawing():
+    picture = opened(to_png(TILES, "gba4", palette=PALETTE))
+    with pytest.raises(retropack.DataError, match="numbered anew"):
+        from_png(saved(picture.convert("RGB").quantize(16)), "gba4", original=TILES)
+    few = b"\x10\x32\x90\x21" * 8
+    trimmed = opened(to_png(few, "gba4", palette=PALETTE)).remap_palette([0, 1, 2, 3, 9])
+    with pytest.raises(retropack.DataError, match="numbered anew"):
+        from_png(saved(trimmed), "gba4", original=few)
+    for old, new in ((few, few.replace(b"\x32", b"\x72")), (TILES, random.Random(1).randbytes(2048))):
+        assert from_png(to_png(new, "gba4", palette=PALETTE), "gba4", original=old) == new
+
+
+def test_black_and_white_art(here):
+    font = Image.frombytes("P", (8, 8), b"\1\2" * 32)
+    font.putpalette([255, 0, 255, 255, 255, 255, 0, 0, 0])
+    assert from_png(saved(font), "gba4") == b"\x21" * 32
+    font.putpalette([0, 0, 0, 255, 255, 255, 0, 0, 0])
+    font.save("font.png")
+    command = ["compress", "-f", "lz10", "--layout", "gba4", "font.png", "-o", "-"]
+    assert "give that as the palette too" in run(*command).err
+    done = run(*command, "--palette", "font.png")
+    assert (retropack.decompress(done.stdout), done.err) == (b"\x21" * 32, "")
+
+
 def test_wrong_sizes():
+    with pytest.raises(retropack.DataError, match="20x20, and 24x24 is expected, in tiles of 8x8"):
+        from_png(saved(Image.new("P", (20, 20))), "gba4")
+    with pytest.raises(retropack.DataError, match="256x64, and 128x32 is expected"):
+        from_png(saved(Image.new("P", (256, 64))), "gba4", original=TILES)
     picture = opened(to_png(TILES, "gba4"))
     with pytest.raises(retropack.DataError, match="128x30, and 128x32 is expected"):
         from_png(saved(picture.crop((0, 0, 128, 30))), "gba4")
@@ -158,7 +195,11 @@ def test_palette_files():
     png = to_png(TILES, "gba4", palette=PALETTE)
     colours = np.array(opened(png).getpalette()).reshape(-1, 3)
     jasc = "\ufeffJASC-PAL\r\n0100\r\n16\r\n" + "".join(f"{r} {g} {b}\r\n" for r, g, b in colours)
-    for palette in (jasc.encode(), png, to_png(PALETTE, "bgr555")):
+    gimp = "GIMP Palette\nName: 2 of them\nColumns: 4\n# 1 2 3\n"
+    gimp += "".join(f"{r:3} {g:3} {b:3}\tIndex 1\n" for r, g, b in colours)
+    riff = b"RIFF\x50\0\0\0PAL data\x44\0\0\0\0\3\x10\0" + b"".join(bytes([*colour, 0]) for colour in colours)
+    act = bytes(colours.ravel().tolist()).ljust(768, b"\0")
+    for palette in (jasc.encode(), gimp.encode(), riff, act, png, to_png(PALETTE, "bgr555"), PALETTE * 24):
         assert to_png(TILES, "gba4", palette=palette) == png
     assert to_png(TILES, "gba4", palette=bytes(64) + PALETTE, palette_row=2) == png
     with pytest.raises(retropack.DataError, match="no row 1"):
@@ -230,5 +271,16 @@ def test_the_command_line(here):
         == (here / "a.lz").read_bytes()
     )
     assert run("replace", "a.lz", "a.lz.png", *look, "--offset", "0", "-o", "-").stdout == (here / "a.lz").read_bytes()
+    assert "a.lz.png: 2,048 bytes" in run("compare", "a.lz.png", *look, "--size", "2048").out
+    assert "needs --layout" in run("compare", "a.lz.png", status=2).err
+    assert "is an input" in run("replace", "a.lz", "a.lz.png", *look, "--offset", "0", "-o", "a.pal", status=2).err
     assert "needs --layout" in run("compress", "-f", "lz10", "a.lz.png", status=2).err
     assert "needs --layout" in run("decompress", "a.lz", "-o", "b.png", status=2).err
+
+
+def test_replace_reads_the_old_picture_with_the_formats_options(here):
+    packed = retropack.compress(art.spectrum_screen(3), "zx0", version=1)
+    (here / "old").write_bytes(packed)
+    flags = ["-f", "zx0", "--version", "1", "--layout", "zx", "--offset", "0"]
+    run("decompress", "old", *flags, "-o", "screen.png")
+    assert run("replace", "old", "screen.png", *flags, "-o", "-").stdout == packed

@@ -132,6 +132,9 @@ def test_series_on_the_command_line(here):
     raw = art.tile_bank(200) + bytes(64)
     (here / "bank").write_bytes(raw)
     (here / "R.PR2").write_bytes(b"stale")
-    assert "drops the last 64" in run("compress", "--series", "bank", "-o", "R.PR0").err
-    assert sorted(files_in(here)) == ["R.PR0", "R.PR1", "bank"]
+    (here / "R.PR7").write_bytes(b"beyond a gap")
+    done = run("compress", "--series", "bank", "-o", "R.PR0")
+    assert "drops the last 64" in done.err
+    assert "removed R.PR2" in done.out
+    assert sorted(files_in(here)) == ["R.PR0", "R.PR1", "R.PR7", "bank"]
     assert run("decompress", "--series", "r.pr0", "-o", "-").stdout == raw

@@ -219,6 +219,36 @@ def test_extracting_never_writes_over_other_files(mod):
     assert "name an empty folder" in run("extract", "game.gba", "-o", "mod", status=1).err
 
 
+def test_a_file_is_not_taken_for_an_edit_of_another_place(here):
+    streams = [retropack.compress(bytes([value]) * 64, "lz10").ljust(32, b"\0") for value in (0x11, 0x22)]
+    Path("game.bin").write_bytes(b"".join(streams))
+    retropack.extract("game.bin", "mod")
+    top = MANIFEST.read_text().partition("[[asset]]")[0]
+    for k, offset in enumerate((0, 32, 0)):
+        MANIFEST.write_text(f'{top}[[asset]]\nname = "hero"\noffset = {offset}\nformat = "lz10"\n')
+        if k:
+            for command in (["extract", "game.bin", "-o", "mod"], ["build", "mod", "-o", "new.bin"]):
+                assert f"hero.bin was drawn from 0x{32 - offset:X}" in run(*command, status=1).err
+            Path("mod/hero.bin").unlink()
+        assert retropack.extract("game.bin", "mod").edited == ()
+        assert Path("mod/hero.bin").read_bytes() == retropack.decompress(streams[offset // 32])
+
+
+def test_build_never_ignores_the_file_that_the_manifest_names(mod):
+    edit('layout = "gba4"', 'layout = "data"')
+    Path(f"mod/{SHEET}.bin").write_bytes(bytes(2048))
+    assert "keep only one" in run("build", "mod", "-o", "new.gba", status=1).err
+    Path(f"mod/{SHEET}.png").unlink()
+    retropack.build("mod", "new.gba")
+    assert retropack.decompress(Path("new.gba").read_bytes(), offset=OFFSETS[0]) == bytes(2048)
+
+
+def test_a_lock_of_a_later_version_is_named(mod):
+    lock = Path("mod/retropack.lock")
+    lock.write_text(lock.read_text().replace('"version": 1', '"version": 2'))
+    assert "retropack.lock has version 2" in run("build", "mod", "-o", "new.gba", status=1).err
+
+
 def test_the_source_must_be_the_one_extracted(mod):
     Path("game.gba").rename("moved.gba")
     assert "--source" in run("build", "mod", "-o", "new.gba", status=1).err

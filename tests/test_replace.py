@@ -206,3 +206,22 @@ def test_from_scan_to_patch_with_real_assets(here):
     patched = apply_patch(retropack.make_patch(rom, edited, "ips"), rom)
     assert change.offset != change.old_offset
     assert run("decompress", "-", "--asset", "k3", stdin=patched).stdout == new
+
+
+def test_common_mistakes_are_named(here):
+    (here / "g.gba").write_bytes(GBA)
+    (here / "half").write_bytes(TILES[:1024])
+    command = ["replace", "g.gba", "half", "-o", "new.gba"]
+    assert "shrinks from 2,048 to 1,024" in run(*command, "--offset", FIRST).err
+    assert "is an address" in run(*command, "--offset", gba.ROM + FIRST, status=1).err
+    assert "is an offset" in run(*command, "--address", FIRST, status=1).err
+    assert "write 0x001000 for hex" in run(*command, "--offset", "001000", status=2).err
+    assert "use --patch new.bps" in run(*command, "--offset", FIRST, "-o", "new.bps", status=2).err
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"address": "0x08001000"}, {"asset": 5}, {"offset": FIRST, "relocate": True, "free": (1, 2)}]
+)
+def test_arguments_of_the_wrong_type(arguments):
+    with pytest.raises(retropack.OptionError):
+        retropack.replace(GBA, TILES, **arguments)

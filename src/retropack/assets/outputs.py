@@ -5,21 +5,22 @@ from pathlib import Path
 
 from retropack.core.buffers import Bytes
 from retropack.core.errors import OptionError
-from retropack.core.files import same_file
+from retropack.core.files import same_file, spare_inputs
 from retropack.rom.patches import make_patch
+
+PATCHES = (".bps", ".ips")
 
 
 def check_outputs(output: Path | None, patch: Path | None, inputs: Iterable[Path]) -> None:
     if output is None and patch is None:
         raise OptionError("name the new game with -o, a patch with --patch, or both")
-    if patch and patch.suffix.lower() not in (".bps", ".ips"):
+    if patch and patch.suffix.lower() not in PATCHES:
         raise OptionError(f"the name of a patch ends in .bps or .ips, and {patch} does not")
+    if output and output.suffix.lower() in PATCHES:
+        raise OptionError(f"-o writes the whole game; for a patch, use --patch {output}")
     if output and patch and same_file(output, patch):
         raise OptionError("the new game and the patch need different names")
-    for source in inputs:
-        for path in (output, patch):
-            if path and same_file(path, source):
-                raise OptionError(f"{path} is an input, which is never written over; name another output")
+    spare_inputs(inputs, filter(None, (output, patch)))
 
 
 def rom_outputs(old: Bytes, new: bytes, output: Path | None, patch: Path | None) -> dict[Path, bytes]:

@@ -65,6 +65,9 @@ class Editor:
     def __init__(self, image: Image, relocate: bool, free: Iterable[tuple[int, int]]) -> None:
         self.image = image
         self.free = list(free)
+        for pair in self.free:
+            if not isinstance(pair, tuple | list) or [type(end) for end in pair] != [int, int]:
+                raise OptionError(f"each free range must be a pair of numbers (start, end), not {pair!r}")
         self.relocate = relocate
         if self.free and not relocate:
             raise OptionError("a free range is used only when relocating; ask for that too")
@@ -114,6 +117,10 @@ class Editor:
         if len(raw) > len(old.data):
             warnings.append(
                 f"the data grows from {len(old.data):,} to {len(raw):,} bytes; the game must have room for it"
+            )
+        elif len(raw) < len(old.data):
+            warnings.append(
+                f"the data shrinks from {len(old.data):,} to {len(raw):,} bytes; check that it is whole and not packed"
             )
 
         end = target + stream.packed_size

@@ -6,6 +6,7 @@ from typing import Any
 
 from retropack.codecs import BY_TYPE_BYTE, named
 from retropack.core.errors import DataError, OptionError
+from retropack.core.numbers import check_whole
 from retropack.games.dkc3 import catalogue, loader
 from retropack.rom.hits import Hit, nintendo_hits, tilemap_hits, without_nested
 from retropack.rom.image import Image
@@ -27,6 +28,8 @@ def scan(
 
     `image` is "gba", "lorom", "hirom" or "plain", for a file whose header does not say.
     """
+    check_whole("least size", min_size)
+    check_whole("greatest size", max_size or 0)
     wanted = {named(name).name for name in ([formats] if isinstance(formats, str) else formats or ())}
     if unknown := wanted - NINTENDO - RARE:
         raise OptionError(f"{min(unknown)} has nothing to be found by; scan finds {', '.join(sorted(NINTENDO | RARE))}")
@@ -56,8 +59,8 @@ def locate(image: Image, offset: int | None, address: int | None, asset: str | N
     if [offset, address, asset].count(None) != 2:
         raise OptionError("say where the stream is with one of an offset, an address and an asset's name")
     if asset is not None:
-        if asset.lower() not in catalogue.by_name():
-            close = difflib.get_close_matches(asset.lower(), catalogue.by_name())
+        if not isinstance(asset, str) or asset.lower() not in catalogue.by_name():
+            close = difflib.get_close_matches(str(asset).lower(), catalogue.by_name())
             advice = f"did you mean {' or '.join(close)}?" if close else "`retropack scan` lists the names"
             raise OptionError(f"no Donkey Kong Country 3 asset is called {asset!r}; {advice}")
         hit = next((hit for hit in find(image) if (hit.name or "").lower() == asset.lower()), None)
@@ -66,6 +69,5 @@ def locate(image: Image, offset: int | None, address: int | None, asset: str | N
         return hit.offset, hit
     offset = image.offset(address) if address is not None else offset
     assert offset is not None
-    return offset, next((hit for hit in loader.usa_hits(image) if hit.offset == offset), None) if loader.is_usa(
-        image
-    ) else None
+    known = loader.usa_hits(image) if loader.is_usa(image) else []
+    return offset, next((hit for hit in known if hit.offset == offset), None)

@@ -1,15 +1,13 @@
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from retropack.cli.console import STDOUT, print_json, progress, read_input, warn, write_stdout
+from retropack.cli.console import STDOUT, check_json, print_json, progress, read_input, warn, write_stdout
 from retropack.cli.params import FILE, PATH, inputs_argument, json_option, number
 from retropack.codecs.zx_delta import DIALECTS
-from retropack.core.errors import Error
-from retropack.core.files import read_file, same_file, write_files
+from retropack.core.files import same_file, spare_foreign, spare_inputs, write_files
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -70,8 +68,7 @@ def command(inputs: tuple[str, ...], output: str, unpack: bool, quiet: bool, as_
     pictures, which are taken in natural order: 2 before 10.
     """
     target = Path(output)
-    if as_json and target == STDOUT:
-        raise click.UsageError("--json and the data cannot share standard output; name an output with -o")
+    check_json(as_json, [target])
     files, report = (_unpack if unpack else _pack)(inputs, target, flags)
     if target == STDOUT:
         tape = files.pop(STDOUT)
@@ -101,8 +98,7 @@ def _pack(inputs: tuple[str, ...], target: Path, flags: dict[str, Any]) -> Made:
         outputs = [target, target.with_suffix(".ASM" if target.suffix.isupper() else ".asm")]
         _check_binary(settings)
         assembly.check_name(target.name)
-        if outputs[1].is_file() and not read_file(outputs[1]).startswith(assembly.MARK.encode()):
-            raise Error(f"{outputs[1]} exists, and retropack did not write it; name another output")
+        spare_foreign(outputs[1], assembly.MARK)
     else:
         raise click.UsageError("the output must be NAME.tap or NAME.bin; for a GIF see --preview and --unpack")
     if preview:
@@ -110,7 +106,7 @@ def _pack(inputs: tuple[str, ...], target: Path, flags: dict[str, Any]) -> Made:
         if preview == STDOUT or any(same_file(preview, path) for path in outputs):
             raise click.UsageError("--preview needs a file of its own")
     paths = sources.list_files(inputs)
-    _spare(paths, [*outputs, *filter(None, [preview])])
+    spare_inputs(paths, [*outputs, *filter(None, [preview])])
 
     interlace = settings.mode == "interlace"
     reading = sources.Reading(
@@ -159,7 +155,7 @@ def _unpack(inputs: tuple[str, ...], target: Path, flags: dict[str, Any]) -> Mad
         files = {target / f"frame{k:04}.scr": frame.screens[0] for k, frame in enumerate(frames, 1)}
         if stale := sorted(set(target.glob("frame[0-9]*.scr")) - files.keys()):
             warnings.append(f"{target} also holds older frames, from {stale[0].name} on")
-    _spare(map(Path, filter(None, [*inputs, named])), files)
+    spare_inputs(map(Path, filter(None, [*inputs, named])), files)
     return files, {"dialect": settings.dialect, "frames": len(frames), "warnings": warnings}
 
 
@@ -192,14 +188,6 @@ def _check_binary(settings: "Settings") -> None:
 def _check_gif(settings: "Settings") -> None:
     if settings.frame_size != SCREEN_SIZE:
         raise click.UsageError("a GIF can be drawn only from Spectrum screens of 6,912 bytes")
-
-
-def _spare(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
-    existing = [path for path in outputs if path != STDOUT and path.exists()]
-    for source in inputs:
-        for path in existing:
-            if same_file(source, path):
-                raise Error(f"{path} is an input, and would be written over; name another output")
 
 
 def _describe(report: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from retropack.cli.console import FAILURES, STDOUT, print_json, progress, report_failure, warn, write_stdout
+from retropack.cli.console import FAILURES, STDOUT, check_json, print_json, progress, report_failure, warn, write_stdout
 from retropack.cli.params import FILE, F, json_option, stacked
 from retropack.codecs.codec import Stream
 from retropack.core.errors import Error
@@ -47,8 +47,7 @@ class Batch(NamedTuple):
     def run(self, doing: str, name_output: Callable[[Path], str], work: Work) -> None:
         """Call `work(input, output)` for each input and write what it returns. A failure spares the others."""
         targets = self._targets(name_output)
-        if self.as_json and STDOUT in targets:
-            raise click.UsageError("--json and the data cannot share standard output; name an output with -o")
+        check_json(self.as_json, targets)
         status = 0
         reports = []
         for name, target, done in zip(self.inputs, targets, self._complete(doing, targets, work), strict=True):
@@ -60,6 +59,8 @@ class Batch(NamedTuple):
             if not (self.quiet or self.as_json or target == STDOUT):
                 summary = f"{done['format']}, {done['size']:,} bytes raw, {done['packed_size']:,} packed"
                 click.echo(f"{name} -> {', '.join(done['outputs'])}: {summary}")
+                for path in done["removed"]:
+                    click.echo(f"  removed {path}, which the game would have loaded too")
         if self.as_json:
             print_json(reports)
         if status:
@@ -100,6 +101,7 @@ class Batch(NamedTuple):
             return {
                 "input": name,
                 "outputs": [str(path) for path in result.files],
+                "removed": [str(path) for path in result.stale],
                 "format": stream.format,
                 "size": len(stream.data),
                 "packed_size": stream.packed_size,
@@ -149,7 +151,7 @@ def batch_options(function: F) -> F:
     return stacked(
         function,
         click.option("-o", "--output", type=FILE, metavar="OUT", help="The file to write; a folder for many inputs."),
-        click.option("--force", is_flag=True, help="Without -o, replace an output that exists."),
+        click.option("--force", is_flag=True, help="Replace a file that -o does not name."),
         click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors."),
         click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Threads; one a core by default."),
         json_option,

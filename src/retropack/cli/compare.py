@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from retropack.cli.console import FAILURES, print_json, print_table, progress, read_input, report_failure
+from retropack.cli.console import FAILURES, print_json, print_table, progress, report_failure, warn
+from retropack.cli.drawing import drawing_options, read_raw, size_option, take_view
 from retropack.cli.params import format_flags, given, inputs_argument, json_option
 from retropack.codecs.choosing import compare
 
@@ -11,15 +12,19 @@ from retropack.codecs.choosing import compare
 @click.command("compare")
 @inputs_argument
 @json_option
+@drawing_options
+@size_option
 @format_flags("info")
-def command(inputs: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: Any) -> None:
     """Show size against unpack time for every format that suits a file."""
+    view = take_view(flags, *inputs)
     reports: list[dict[str, Any]] = []
     status = 0
     with progress("Comparing", len(inputs)) as advance:
         for name in inputs:
             try:
-                raw = read_input(name)
+                raw, doubts = read_raw(name, view, size)
+                warn(doubts, name)
                 reports.append({"input": name, "size": len(raw), "results": compare(raw, **given(flags))})
             except FAILURES as failure:
                 status = max(status, report_failure(failure, name))

@@ -4,13 +4,13 @@ from typing import Any
 import click
 
 from retropack.cli.batch import Batch, Result, batch_options
-from retropack.cli.console import STDOUT, read_input
-from retropack.cli.drawing import drawing_options, size_option, take_view
+from retropack.cli.console import STDOUT
+from retropack.cli.drawing import drawing_options, read_raw, size_option, take_view
 from retropack.cli.params import format_flags, format_option, given, goal_option, inputs_argument
 from retropack.codecs import AUTO, named
 from retropack.codecs.api import pack_checked
 from retropack.core import source
-from retropack.core.files import MAX_FILE
+from retropack.core.files import spare_foreign
 from retropack.core.source import SUFFIXES
 
 
@@ -33,17 +33,15 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
     view = take_view(flags, *batch.inputs)
     options = given(flags)
 
-    def read_raw(name: str, limit: int = MAX_FILE) -> bytes:
-        return view.read(read_input(name), size) if view else read_input(name, limit)
-
     if series:
         if format not in (None, "micro-machines") or len(batch.inputs) > 1 or batch.output in (None, "-") or emit:
             raise click.UsageError("--series packs one input as micro-machines, to a name such as -o ROUND1BR.PR0")
         from retropack.games.micro_machines.series import plan_series
 
         def split(name: str, target: Path) -> Result:
-            plan = plan_series(read_raw(name), target, options)
-            return Result(plan.files, plan.stream, plan.stale)
+            raw, doubts = read_raw(name, view, size)
+            plan = plan_series(raw, target, options)
+            return Result(plan.files, plan.stream._replace(warnings=doubts + plan.stream.warnings), plan.stale)
 
         batch.run("Packing", lambda path: path.name, split)
         return
@@ -51,7 +49,8 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
         raise click.UsageError("name the format with -f; `retropack formats` lists them")
 
     def pack(name: str, target: Path) -> Result:
-        packed, stream = pack_checked(read_raw(name, named(format).format.max_size), format, goal, options)
+        raw, doubts = read_raw(name, view, size, named(format).format.max_size)
+        packed, stream = pack_checked(raw, format, goal, options)
         files = {target: packed}
         if emit:
             stem = Path(name if target == STDOUT else target).stem
@@ -59,7 +58,12 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
             files = {target: texts.pop(SUFFIXES[emit])}
             if target != STDOUT:
                 files |= {target.with_suffix(suffix): text for suffix, text in texts.items()}
-        return Result(files, stream._replace(packed_size=len(packed)))
+            for path in files:
+                if not batch.force and batch.output and path != Path(batch.output):
+                    spare_foreign(path, source.MARK)
+        elif target.suffix in (".h", *SUFFIXES.values()):
+            doubts += (f"{target} is binary; for source code, add --emit",)
+        return Result(files, stream._replace(packed_size=len(packed), warnings=doubts + stream.warnings))
 
     if emit == "c" and Path(batch.output or "").suffix == ".h":
         raise click.UsageError("-o names the .c file; the header is written beside it")

@@ -41,6 +41,11 @@ def report_failure(failure: BaseException, subject: str | None = None) -> int:
     return 2 if isinstance(failure, OptionError) else 1
 
 
+def check_json(as_json: bool, outputs: Iterable[Path | None]) -> None:
+    if as_json and STDOUT in outputs:
+        raise click.UsageError("--json and the data cannot share standard output; name an output with -o")
+
+
 def print_json(value: Any) -> None:
     import json
 

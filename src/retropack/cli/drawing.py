@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from retropack.cli.console import read_input
 from retropack.cli.params import PATH, F, number, stacked
-from retropack.core.files import read_file
+from retropack.core.files import MAX_FILE, read_file
 from retropack.graphics.layouts import LAYOUTS
 
 if TYPE_CHECKING:
@@ -23,10 +24,20 @@ def drawing_options(function: F) -> F:
             "--width", type=number, metavar="N", help="Tiles across; by default, a number that leaves no gap."
         ),
         click.option("--tile", metavar="WxH", help="The size of a tile or frame, for layouts that are not planar."),
-        click.option("--palette", type=PATH, metavar="FILE", help="Console colours, JASC-PAL or a PNG; else greys."),
+        click.option(
+            "--palette", type=PATH, metavar="FILE", help="Console colours, a PNG, .pal, .gpl or .act; else greys."
+        ),
         click.option("--palette-row", type=number, metavar="N", help="Which row of the palette to use."),
         click.option("--tiles", type=PATH, metavar="FILE", help="The data is a tilemap of these raw tiles."),
     )
+
+
+def read_raw(name: str, view: "View | None", size: int | None, limit: int = MAX_FILE) -> tuple[bytes, tuple[str, ...]]:
+    """An input's raw bytes, and warnings about how its picture was read."""
+    if view is None:
+        return read_input(name, limit), ()
+    data = read_input(name)
+    return view.read(data, size), view.doubts(data)
 
 
 def take_view(flags: dict[str, Any], *files: str | None) -> "View | None":

@@ -1,5 +1,6 @@
 """Parameters that commands share. The formats' flags derive from their declared options."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,8 @@ PATH = click.Path(path_type=Path, readable=False)
 
 
 def number(text: str) -> int:
+    if re.fullmatch(r"0\d{5,}", str(text)) and int(text) > 9:  # as dumps and our file names write hex
+        raise click.BadParameter(f"write 0x{text} for hex, or {int(text)} for decimal")
     try:
         return parse_number(str(text))
     except ValueError:

@@ -5,12 +5,9 @@ from typing import Any, NamedTuple
 import click
 
 from retropack.cli.params import F, number, stacked
+from retropack.rom.image import KINDS, Image
 
-image_option = click.option(
-    "--image",
-    type=click.Choice(("gba", "lorom", "hirom", "plain")),
-    help="The kind of ROM, if its header does not say.",
-)
+image_option = click.option("--image", type=click.Choice(KINDS), help="The kind of ROM, if its header does not say.")
 
 
 def _address(text: str) -> int:
@@ -46,7 +43,6 @@ class Place(NamedTuple):
         if self.address is None and self.asset is None and (format or not self.offset):
             return self.offset or 0, format
         from retropack.assets.scanning import locate
-        from retropack.rom.image import Image
 
         offset, hit = locate(Image(data, self.image), self.offset, self.address, self.asset)
         return offset, format or (hit.format if hit else None)

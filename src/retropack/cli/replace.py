@@ -5,11 +5,12 @@ import click
 
 from retropack.assets.outputs import check_outputs, rom_outputs
 from retropack.assets.replacing import replace
-from retropack.cli.console import STDOUT, print_json, read_input, write_stdout
+from retropack.cli.console import STDOUT, check_json, print_json, read_input, write_stdout
 from retropack.cli.drawing import drawing_options, size_option, take_view
 from retropack.cli.editing import editing_options, print_changes
 from retropack.cli.params import FILE, format_flags, format_option, given, goal_option
 from retropack.cli.places import Place, place_options
+from retropack.codecs import named
 from retropack.codecs.api import decompress
 from retropack.core.files import write_files
 
@@ -41,18 +42,22 @@ def command(
 
     The result is read back before it is written, and ROM itself is never changed.
     """
-    check_outputs(output, patch, [Path(name) for name in (rom, new) if name != "-"])
-    if as_json and output == STDOUT:
-        raise click.UsageError("--json and the data cannot share standard output")
+    inputs = [Path(rom), Path(new), *(value for value in flags.values() if isinstance(value, Path))]
+    check_outputs(output, patch, [path for path in inputs if path != STDOUT])
+    check_json(as_json, [output])
     place = Place.take(flags)
     view = take_view(flags, new)
     old, data = read_input(rom), read_input(new)
+    options = given(flags)
+    doubts = view.doubts(data) if view else ()
     if view:
         offset, found = place.resolve(old, None if place.asset else format)
-        data = view.read(data, size, decompress(old, found, offset))
+        reading = named(found).only("read", options) if found else {}
+        data = view.read(data, size, decompress(old, found, offset, **reading))
     edited, change = replace(
-        old, data, format=format, relocate=relocate, free=free, goal=goal, **place._asdict(), **given(flags)
+        old, data, format=format, relocate=relocate, free=free, goal=goal, **place._asdict(), **options
     )
+    change = change._replace(warnings=doubts + change.warnings)
     files = rom_outputs(old, edited, output, patch)
     piped = files.pop(STDOUT, None)
     write_files(files)

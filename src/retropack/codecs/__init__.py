@@ -54,4 +54,5 @@ def recognise(src: Bytes, offset: int) -> Codec:
         return BY_TYPE_BYTE[src[at]]
     found = f"the byte 0x{src[at]:02X} at 0x{at:X} names no format" if at < len(src) else "there is no header"
     headless = ", ".join(name for name, codec in CODECS.items() if not codec.type_bytes)
-    raise DataError(f"{found}; check the offset, or name a format without a type byte: {headless}", at)
+    advice = "check the offset (`retropack scan` lists those in a ROM), or name a format without a type byte"
+    raise DataError(f"{found}; {advice}: {headless}", at)

@@ -98,7 +98,8 @@ def _locate(data: Any, format: str | None, offset: int) -> tuple[Bytes, Codec]:
     if not isinstance(offset, int) or offset < 0:
         raise OptionError(f"the offset must be a whole number from 0 up, not {offset!r}")
     if offset > len(src):
-        raise DataError(f"offset 0x{offset:X} is past the end of the input, at 0x{len(src):X}", offset)
+        advice = "; a place as the console sees it is an address" if offset >= 0x800000 else ""
+        raise DataError(f"offset 0x{offset:X} is past the end of the input, at 0x{len(src):X}{advice}", offset)
     return src, recognise(src, offset) if format is None or format == AUTO else named(format)
 
 

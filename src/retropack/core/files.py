@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
-from retropack.core.errors import LimitError, too_large
+from retropack.core.errors import Error, LimitError, OptionError, too_large
 
 MAX_FILE = 512 << 20  # the largest DS cartridge
 
@@ -49,6 +49,19 @@ def identity(path: Path) -> tuple[int, int] | None:
 
 def same_file(a: Path, b: Path) -> bool:
     return identity(a) == identity(b) if a.exists() else real(a) == real(b)
+
+
+def spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    sources = set(map(identity, inputs)) - {None}
+    for path in outputs:
+        if identity(path) in sources:
+            raise OptionError(f"{path} is an input, which is never written over; name another output")
+
+
+def spare_foreign(path: Path, mark: str) -> None:
+    """For source code that is written under a name which the user did not give. Ours has `mark` in its first line."""
+    if path.is_file() and mark.encode() not in read_file(path).partition(b"\n")[0]:
+        raise Error(f"{path} exists, and retropack did not write it; name another output")
 
 
 def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_folders: bool = False) -> None:

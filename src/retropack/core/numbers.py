@@ -1,5 +1,7 @@
 """Numbers as ROM hackers write them."""
 
+from retropack.core.errors import OptionError
+
 
 def parse_number(text: str) -> int:
     """31, 0x1F, $1F or 1Fh; a hex number may have a colon after its bank, as in $DC:FECD. Raises ValueError."""
@@ -12,3 +14,8 @@ def parse_number(text: str) -> int:
     if value < 0:
         raise ValueError(text)
     return value
+
+
+def check_whole(what: str, value: object, least: int = 0) -> None:
+    if not isinstance(value, int) or isinstance(value, bool) or value < least:
+        raise OptionError(f"the {what} must be a whole number from {least} up, not {value!r}")

@@ -3,6 +3,7 @@
 import re
 
 SUFFIXES = {"c": ".c", "asm": ".s", "db": ".asm"}
+MARK = "Made by retropack"
 
 
 def identifier(text: str) -> str:
@@ -14,7 +15,7 @@ def identifier(text: str) -> str:
 def emit(language: str, stem: str, format: str, packed: bytes, raw_size: int) -> dict[str, bytes]:
     """The files, by suffix. Every symbol has a suffix too, so none can be a keyword or a register."""
     name = identifier(stem)
-    note = f"Made by retropack: {format}, {raw_size} bytes packed into {len(packed)}."
+    note = f"{MARK}: {format}, {raw_size} bytes packed into {len(packed)}."
     if language == "c":
         array = f"const unsigned char {name}_packed[{max(1, len(packed))}]"
         files = {

@@ -33,19 +33,31 @@ def from_rgb(colours: Pixels, kind: str) -> bytes:
 
 
 def read_palette(data: Bytes, kind: str) -> Pixels:
-    """A palette file: in the console's own layout, JASC-PAL text, or a PNG."""
+    """A palette file: in the console's own layout, a PNG, or as a paint program or a tile editor saves one."""
     data = bytes(data)
     if data.startswith(png.SIGNATURE):
         return png.palette_of(data)
     if b"JASC-PAL" in data[:12]:
-        try:
-            return np.array([int(number) for number in data.split()[3:]], np.uint8).reshape(-1, 3)
-        except (ValueError, OverflowError):
-            raise DataError("the JASC palette's lines must be three numbers from 0 to 255") from None
+        return _from_text(data.split()[3:], "JASC")
+    if b"GIMP Palette" in data[:16]:
+        lines = (line.split() for line in data.splitlines())
+        return _from_text([word for words in lines if words and words[0].isdigit() for word in words[:3]], "GIMP")
+    if data[:4] == b"RIFF" and data[8:16] == b"PAL data":
+        count = min(int.from_bytes(data[22:24], "little"), len(data[24:]) // 4)
+        return np.frombuffer(data[24 : 24 + 4 * count], np.uint8).reshape(-1, 4)[:, :3]
+    if kind == "bgr555" and len(data) in (768, 772) and max(data[1::2]) > 127:  # .act; bit 15 of BGR555 is unused
+        return np.frombuffer(data[:768], np.uint8).reshape(-1, 3)
     unit = 3 if kind == "vga" else 2
     if not data or len(data) % unit or len(data) > 0x10000:
         raise DataError(f"a {kind} palette is colours of {unit} bytes each, and this one has {len(data):,} bytes")
     return to_rgb(data if kind == "vga" else (np.frombuffer(data, "<u2") & 0x7FFF).astype("<u2").tobytes(), kind)
+
+
+def _from_text(numbers: list[bytes], kind: str) -> Pixels:
+    try:
+        return np.array([int(number) for number in numbers], np.uint8).reshape(-1, 3)
+    except (ValueError, OverflowError):
+        raise DataError(f"the {kind} palette's lines must be three numbers from 0 to 255") from None
 
 
 def fitted(colours: Pixels | None, bits: int, count: int, row: int = 0) -> Pixels:

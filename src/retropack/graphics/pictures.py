@@ -5,6 +5,7 @@ from typing import Any
 from retropack.codecs.codec import as_view
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, OptionError
+from retropack.core.numbers import check_whole
 from retropack.graphics import palettes, png, tilemaps, zx_picture
 from retropack.graphics import tiles as sheets
 from retropack.graphics.layouts import layout_named
@@ -66,8 +67,7 @@ class View:
         self.layout = layout = layout_named(name, tile)
         self.width = width
         for what, value, least in (("width", 1 if width is None else width, 1), ("palette row", palette_row, 0)):
-            if type(value) is not int or value < least:
-                raise OptionError(f"the {what} must be a whole number from {least} up, not {value!r}")
+            check_whole(what, value, least)
         if layout.colours is None and (palette is not None or tiles is not None):
             raise OptionError(f"the layout {name} has colours of its own, and takes no palette or tiles")
         self.tiles = None if tiles is None else sheets.unpack(as_view(tiles, "tiles"), layout)
@@ -102,10 +102,12 @@ class View:
         width, height = self.layout.tile
         across = self.width or max(1, picture.width // width)
         size = len(original) if size is None and original is not None else size
-        expected = (
-            self._shape(size, across) if size is not None else (across * width, -(-picture.height // height) * height)
-        )
-        expected = self.layout.tile if self.name == "zx" else expected
+        if self.name == "zx":
+            expected = self.layout.tile
+        elif size is None:
+            expected = (self.width or -(-picture.width // width)) * width, -(-picture.height // height) * height
+        else:  # at any width that holds the data, or else as it was drawn
+            expected = self._shape(size, across if picture.size == self._shape(size, across) else self.across(size))
         if picture.size != expected:
             cells = "" if self.name == "zx" or self.layout.tile == (1, 1) else f", in tiles of {width}x{height}"
             raise DataError(
@@ -133,6 +135,12 @@ class View:
                 f"but lies past the end of the {size:,} bytes"
             )
         return raw[:size]
+
+    def doubts(self, data: bytes) -> tuple[str, ...]:
+        """Warnings about a PNG that can be read in two ways."""
+        if self.greys and self.palette is not None and png.regreyed(png.load(data), self.palette):
+            return (f"its colours are the greys that stand in for a palette, and were read as such; {png.OWN_COLOURS}",)
+        return ()
 
     def _count(self, size: int) -> int:
         return -(-size // self.unit)

@@ -12,6 +12,7 @@ from retropack.graphics.layouts import MAX_PIXELS
 from retropack.graphics.zx_screen import Pixels
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+OWN_COLOURS = "for art in its own colours, save it as an indexed PNG and give that as the palette too"
 
 
 def check_size(width: int, height: int) -> None:
@@ -64,11 +65,11 @@ def kept_indices(picture: Image.Image, palette: Pixels) -> Pixels | None:
 
 
 def indices(
-    picture: Image.Image, palette: Pixels, original: Pixels | None = None, own: bool = False, row: int = 256
+    picture: Image.Image, palette: Pixels, original: Pixels | None = None, greys: bool = False, row: int = 256
 ) -> Pixels:
     """The picture in `palette`. `original`, the indices before the edit, tells equal colours apart where it can.
 
-    With `own`, an indexed picture in other colours keeps its indices, since no palette was asked for.
+    With `greys`, no palette was asked for, so an indexed picture in colours of its own keeps its indices.
     Indices that are multiples of `row` all stand for the backdrop.
     """
     kept = kept_indices(picture, palette)
@@ -78,16 +79,46 @@ def indices(
         # An editor that merges equal colours drops the later ones from the end of the palette.
         merged = (original >= len(_own_palette(picture))) & (palette[original] == palette[kept]).all(axis=2)
         return np.where(merged, original, kept)
-    if own and picture.mode == "P" and not np.isin(_keys(_own_palette(picture)[_used(picture)]), _keys(palette)).all():
+    if greys and picture.mode == "P" and not regreyed(picture, palette):
         kept = np.asarray(picture)
+        if original is not None and _renumbered(original, kept):
+            raise DataError(
+                "this is the old picture with its colours numbered anew, as saving through RGB leaves it; "
+                "use only the colours that it was drawn in, and give their palette if they were not greys"
+            )
         if kept.max() >= len(palette):
             x, y = _first(kept >= len(palette))
             raise DataError(f"pixel ({x}, {y}) has index {kept[y, x]}, and this layout has {len(palette)} colours")
         return kept
-    return _by_colour(np.asarray(picture.convert("RGBA")), palette, original, row)
+    foreign = f"which is none of the {min(row, len(palette))} greys that stand in for a palette; {OWN_COLOURS}"
+    rgba = np.asarray(picture.convert("RGBA"))
+    return _by_colour(rgba, palette, original, row, foreign if greys else "which is not in the palette")
 
 
-def _by_colour(rgba: Pixels, palette: Pixels, original: Pixels | None, row: int) -> Pixels:
+def regreyed(picture: Image.Image, greys: Pixels) -> bool:
+    """Whether an indexed picture holds our greys at other indices, and is not art with a palette of its own."""
+    if picture.mode != "P":
+        return False
+    own, used = _own_palette(picture), _used(picture)
+    ours = np.isin(_keys(own[used]), _keys(greys))
+    moved = int((ours & (own[used] != greys[np.minimum(used, len(greys) - 1)]).any(axis=1)).sum())
+    if ours.all():  # a key colour among the unused entries gives black and white art away
+        return moved > 0 and bool((own[: used[-1]] == own[: used[-1], :1]).all())
+    return moved >= 4 and 2 * int(ours.sum()) > len(used)
+
+
+def _renumbered(old: Pixels, new: Pixels) -> bool:
+    """Whether `new` is much the same picture with most indices changed, or with the unused ones squeezed out."""
+    pairs = np.bincount(old.ravel().astype(np.intp) << 8 | new.ravel(), minlength=1 << 16).reshape(256, 256)
+    used = np.flatnonzero(pairs.any(axis=1))
+    whole = used[pairs[used].max(axis=1) >= 0.75 * pairs[used].sum(axis=1)]  # the indices that stayed together
+    became = pairs[whole].argmax(axis=1)
+    moved = int((became != whole).sum())
+    squeezed = np.array_equal(became, np.arange(len(used)))
+    return len(set(became)) == len(whole) > 1 and (2 * moved > len(used) or (moved > 0 and squeezed))
+
+
+def _by_colour(rgba: Pixels, palette: Pixels, original: Pixels | None, row: int, foreign: str) -> Pixels:
     keys, ours = _keys(rgba), _keys(palette)
     distinct = np.array([index for index in range(len(palette)) if index % row or not index], np.uint8)
     known, first, counts = np.unique(ours[distinct], return_index=True, return_counts=True)
@@ -103,7 +134,7 @@ def _by_colour(rgba: Pixels, palette: Pixels, original: Pixels | None, row: int)
     if not (settled | clear).all():
         x, y = _first(~(settled | clear))
         candidates = distinct[ours[distinct] == keys[y, x]]
-        fault = "which is not in the palette"
+        fault = foreign
         if not opaque[y, x]:
             fault = "but partly transparent, which the console cannot show"
         elif len(candidates):

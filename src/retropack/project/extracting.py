@@ -63,7 +63,9 @@ def extract(source: str | os.PathLike[str], folder: str | os.PathLike[str], *, i
     if clash := {name.casefold() for name in previews} & {asset.file.casefold() for asset in described.assets}:
         faults.add(min(clash), DataError("that is the name of a preview"))
     faults.check()
-    new[path / lock.NAME] = lock.dump(state.drawn)
+    # An asset taken out of the manifest stays on record, unless its file has gone to another.
+    places = {asset.file: asset.place for asset in described.assets}
+    new[path / lock.NAME] = lock.dump({at: old for at, old in state.drawn.items() if places.get(old.file, at) == at})
     write_files(new, old_files - {manifest.inside(path, asset.file) for asset in described.assets}, make_folders=True)
     edited = tuple(asset.file for asset, raw in state.current.items() if raw != state.original[asset])
     return Extracted(tuple(asset.file for asset in described.assets), edited, tuple(previews), tuple(game.warnings))

@@ -51,11 +51,9 @@ class Folder:
                 faults.add(asset.name, error)
         faults.check()
         for asset, original in self.original.items():
-            drawing = self.drawn.get(asset.place)
+            drawing = None
             try:
-                drawing = drawing or self.drawing(asset, self.original)
-                if not manifest.inside(path, drawing.file).exists() and drawing.file[-4:] == asset.file[-4:]:
-                    drawing = drawing._replace(file=asset.file)  # renamed by hand, along with its asset
+                drawing = self._as_drawn(asset)
                 if must_exist or manifest.inside(path, drawing.file).exists():
                     self.current[asset] = drawing.read(path, original)
                     self.files[asset] = drawing
@@ -63,6 +61,26 @@ class Folder:
                     self.current[asset] = original
             except (Error, OSError) as error:
                 faults.add(drawing.file if drawing else asset.name, error)
+
+    def _as_drawn(self, asset: Asset) -> Drawing:
+        """The file that holds the asset now. The manifest may have changed since the lock was written."""
+        recorded = self.drawn.get(asset.place)
+        if recorded and recorded.file == asset.file:
+            return recorded
+        named = manifest.inside(self.path, asset.file)
+        owner = next((place for place, drawing in self.drawn.items() if drawing.file == asset.file), None)
+        if recorded and (old := manifest.inside(self.path, recorded.file)).exists():
+            if owner is None and named.exists() and not named.samefile(old):
+                raise DataError(f"it was extracted as {recorded.file}, and {asset.file} is in the way; keep only one")
+            return recorded
+        if owner is not None and named.exists():
+            raise DataError(
+                f"{asset.file} was drawn from {owner}, and the asset is now at {asset.place}; "
+                "delete the file and extract again, or restore its place"
+            )
+        if recorded and recorded.file[-4:] == asset.file[-4:]:
+            return recorded._replace(file=asset.file)  # renamed by hand, along with its asset
+        return self.drawing(asset, self.original)
 
     def drawing(self, asset: Asset, raws: dict[Asset, bytes], layout: str | None = None) -> Drawing:
         """How the manifest wants an asset drawn, with palettes that are assets taken from `raws`."""

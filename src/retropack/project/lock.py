@@ -46,11 +46,16 @@ def load(folder: Path) -> dict[str, Drawing]:
         return {}
     text = read_file(folder / NAME)
     try:
-        drawings = {place: Drawing(**fields) for place, fields in json.loads(text)["drawings"].items()}
+        table = json.loads(text)
+        if table["version"] != manifest.VERSION:
+            raise DataError(f"{NAME} has version {table['version']}, and this retropack reads {manifest.VERSION}")
+        drawings = {place: Drawing(**fields) for place, fields in table["drawings"].items()}
         for drawing in drawings.values():
             base64.b64decode(drawing.palette)
             if not isinstance(drawing.file, str) or drawing.layout not in ("data", *LAYOUTS):
                 raise ValueError(drawing)
+    except DataError:
+        raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise DataError(
             f"{NAME} is damaged; restore it, or delete it if {manifest.NAME} describes the files as they are"

@@ -4,6 +4,7 @@ from typing import Any
 
 from retropack.codecs.codec import as_view
 from retropack.core.errors import DataError, OptionError
+from retropack.core.numbers import check_whole
 
 KINDS = ("gba", "lorom", "hirom", "plain")
 GBA_BASE = 0x08000000
@@ -60,10 +61,12 @@ class Image:
             raise OptionError(
                 "the file has no GBA or SNES header, so no addresses; give an offset or the kind of image"
             )
+        check_whole("address", address)
         offset = self.mapped(address)
         if offset is None or offset >= len(self.data):
             where = "outside the cartridge" if offset is None else "past the end of the file"
-            raise DataError(f"address {self.show(address)} is {where} of this {self.kind} image")
+            advice = "; a place in the file is an offset" if address < len(self.data) else ""
+            raise DataError(f"address {self.show(address)} is {where} of this {self.kind} image{advice}")
         return offset
 
     def show(self, address: int) -> str:

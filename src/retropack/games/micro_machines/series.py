@@ -4,6 +4,7 @@ It sets the name's last character to 0, 1, 2... until a file is missing, and unp
 """
 
 import os
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,7 +75,9 @@ def plan_series(data: Any, path: Path, options: dict[str, Any]) -> Plan:
     for k, start in enumerate(range(0, len(raw) or 1, PART_SIZE)):
         part = parts.pop(k, path.with_name(f"{path.name[:-1]}{k}"))
         files[part] = pack_part(part, raw[start : start + PART_SIZE], options)
-    return Plan(files, list(parts.values()), Stream(raw, sum(map(len, files.values())), FORMAT, dropped(raw)))
+    # The loader stops at the first gap, so what lies beyond one is no part of this series.
+    stale = [parts[k] for k in takewhile(parts.__contains__, range(len(files), MAX_PARTS))]
+    return Plan(files, stale, Stream(raw, sum(map(len, files.values())), FORMAT, dropped(raw)))
 
 
 def pack_part(part: Path, raw: bytes, options: dict[str, Any]) -> bytes:
