@@ -43,7 +43,7 @@ def rows() -> Iterator[list[object]]:
         paces, times, memories, peaks = {}, [], [], []
         for kind, raw in awkward_inputs(size).items():
             large, small = packing(name, raw), packing(name, raw[: size // 20 * 2])
-            real_time, large_time, small_time = best_times(real, large, small, seconds=0.3)
+            real_time, large_time, small_time = best_times(real, large, small, seconds=2.5)
             paces[kind] = large_time / size / (real_time / sum(map(len, raws)))
             times.append(large_time / small_time)
             peaks.append(peak_memory(large))

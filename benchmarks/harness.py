@@ -42,18 +42,20 @@ def inflate_job(raws: Iterable[bytes]) -> Job:
     return each(zlib.decompress, [zlib.compress(raw, 9) for raw in raws])
 
 
-def best_times(*jobs: Job, seconds: float = 1.0) -> list[float]:
-    """The best round of each job. Rounds alternate, so that a busy spell hits all of them."""
-    best = [float("inf")] * len(jobs)
+def all_times(*jobs: Job, seconds: float) -> list[list[float]]:
+    """Every round of each job. Rounds alternate, so that a busy spell hits all of them."""
+    times: list[list[float]] = [[] for _ in jobs]
     deadline = time.perf_counter() + seconds
-    rounds = 0
-    while rounds < 3 or time.perf_counter() < deadline:
-        rounds += 1
-        for k, job in enumerate(jobs):
+    while len(times[0]) < 3 or time.perf_counter() < deadline:
+        for taken, job in zip(times, jobs, strict=True):
             start = time.perf_counter()
             job()
-            best[k] = min(best[k], time.perf_counter() - start)
-    return best
+            taken.append(time.perf_counter() - start)
+    return times
+
+
+def best_times(*jobs: Job, seconds: float = 1.0) -> list[float]:
+    return [min(times) for times in all_times(*jobs, seconds=seconds)]
 
 
 def awkward_inputs(size: int) -> dict[str, bytes]:

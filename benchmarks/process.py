@@ -4,10 +4,13 @@ import compileall
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from operator import truediv
 from pathlib import Path
+from statistics import median
 
-from harness import best_times, corpus, table
+from harness import all_times, best_times, corpus, table
 
 import retropack
 
@@ -28,9 +31,21 @@ def report() -> None:
         raws = [raw[: len(raw) & ~1] for raw in corpus("gba/*")] * 60
         for k, raw in enumerate(raws):
             (folder / str(k)).write_bytes(raw)
-        batch = (script, "compress", "-f", "lz10", *range(len(raws)), "-o", "packed", "-j")
-        one, two = best_times(command(*batch, 1), command(*batch, 2), seconds=30)
-    starting, threads = unpack / python, one / two
+        batch = (script, "compress", "-f", "lz10", "-o", "packed", "-j")
+        names = range(len(raws))
+
+        def halves() -> None:
+            with ThreadPoolExecutor(2) as pool:
+                list(
+                    pool.map(
+                        lambda part: command(*batch, 1, *part)(), (names[: len(raws) // 2], names[len(raws) // 2 :])
+                    )
+                )
+
+        one, two, apart = all_times(command(*batch, 1, *names), command(*batch, 2, *names), halves, seconds=60)
+    starting = unpack / python
+    # A shared host seldom leaves both cores quiet for seconds on end, so rounds are compared with their neighbours.
+    threads, processes = (median(map(truediv, one, times)) for times in (two, apart))
     rows = [
         [
             "`retropack decompress` of 2 KiB",
@@ -40,9 +55,15 @@ def report() -> None:
         ],
         [
             f"`retropack compress -f lz10` of {len(raws):,} files, two threads",
-            f"{two:.2f} s, {threads:.2f} x the speed of one",
+            f"{median(two):.2f} s, {threads:.2f} x the speed of one",
             "1.7 x",
             "met" if threads >= 1.7 else "SHORT",
+        ],
+        [
+            "The same split over two processes, for scale",
+            f"{median(apart):.2f} s, {processes:.2f} x",
+            "",
+            "",
         ],
     ]
     table("The command line", ("Job", "Measured", "Target", ""), rows)

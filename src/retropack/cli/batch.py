@@ -39,9 +39,14 @@ class Batch(NamedTuple):
     quiet: bool
     as_json: bool
     jobs: int | None
+    into_folder: bool
 
     @classmethod
     def take(cls, flags: dict[str, Any]) -> "Batch":
+        output = flags["output"]
+        flags["into_folder"] = output not in (None, "-") and (
+            len(flags["inputs"]) > 1 or output.endswith(("/", os.sep)) or Path(output).is_dir()
+        )
         return cls(*(flags.pop(name) for name in cls._fields))
 
     def run(self, doing: str, name_output: Callable[[Path], str], work: Work) -> None:
@@ -66,17 +71,12 @@ class Batch(NamedTuple):
         if status:
             sys.exit(status)
 
-    def _into_folder(self) -> bool:
-        if self.output in (None, "-"):
-            return False
-        return len(self.inputs) > 1 or self.output.endswith(("/", os.sep)) or Path(self.output).is_dir()
-
     def _targets(self, name_output: Callable[[Path], str]) -> list[Path]:
         targets: dict[Path, str] = {}
         for name in self.inputs:
             if self.output is None:
                 target = STDOUT if name == "-" else Path(name).parent / name_output(Path(name))
-            elif self._into_folder():
+            elif self.into_folder:
                 target = Path(self.output, name_output(Path("stdin" if name == "-" else name)))
             else:
                 target = Path(self.output)
@@ -112,6 +112,9 @@ class Batch(NamedTuple):
         first = Path(self.inputs[0])
         if len(jobs) == 1 and not (first.is_file() and first.stat().st_size >= LONG_WORK):
             return [finish(self.inputs[0], jobs[0])]
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each file's tables are
+        # returned to the system and faulted in again, and threads queue for that.
+        bytes(8 << 20)
         reports = []
         with progress(doing, len(jobs)) as advance, _started(jobs, self.jobs or os.cpu_count() or 1) as outcomes:
             for name in self.inputs:
@@ -123,13 +126,13 @@ class Batch(NamedTuple):
         if STDOUT in result.files:
             write_stdout(result.files[STDOUT])
             return
-        named = None if self.output is None or self._into_folder() else Path(self.output)
+        named = None if self.output is None or self.into_folder else Path(self.output)
         for path in (*result.files, *result.stale):
             if identity(path) in inputs and not (named and same_file(path, named)):
                 raise Error(f"{path} is an input, and is written over only if -o names it")
             if self.output is None and not self.force and path.exists() and read_file(path) != result.files[path]:
                 raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
-        write_files(result.files, result.stale, make_folders=self._into_folder())
+        write_files(result.files, result.stale, make_folders=self.into_folder)
 
 
 @contextmanager
