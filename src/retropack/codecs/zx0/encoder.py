@@ -57,7 +57,7 @@ def _write(writer: Writer, raw: Bytes, found: Search, stops: Ints, invert: int) 
                 _number(writer, length - 1, 0, 1)
                 pos = origin + length
             while pos < stop:
-                start = search.next_match(raw, pos + 1, distance)
+                start = search.next_match(raw, pos + 1, stop, distance)
                 _literals(writer, raw, pos, start)
                 length = words.common_length(raw, start, raw, start - distance, 0, stop - start)
                 writer.bits(0, 1)

@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from retropack.core cimport words
 
-cdef int WINDOW, NEVER, BANDS, CUTS, HINTED
+cdef int WINDOW, NEVER, BANDS, CUTS, HINTED, PATIENCE
 cdef uint64_t ONES, HIGHS
 
 
@@ -33,12 +33,13 @@ cdef class Search:
     cdef inline void _open(self, int distance, int pos) noexcept nogil
     @cython.locals(length=int)
     cdef inline int _start_run(self, int distance, int pos) noexcept nogil
+    @cython.locals(stop=int)
     cdef inline void _sleep_until_match(self, int distance, int pos) noexcept nogil
     cdef inline void _sleep(self, int distance, int until) noexcept nogil
 
 
 @cython.locals(difference=uint64_t, zeros=uint64_t)
-cdef int next_match(const uint8_t[::1] raw, int pos, int distance) noexcept nogil
+cdef int next_match(const uint8_t[::1] raw, int pos, int stop, int distance) noexcept nogil
 cdef int gamma(int number) noexcept nogil
 cdef int literal_bits(int length) noexcept nogil
 cdef int band_of(int distance) noexcept nogil

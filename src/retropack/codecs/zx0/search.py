@@ -17,6 +17,7 @@ NEVER = 0x3FFFFFFF
 BANDS = 8  # of distances whose high parts take the same number of bits
 CUTS = 1024  # a repeat is tried at every length up to this, and at its full length
 HINTED = 64  # hints are the best matches of up to this length, so they are no help inside a longer one
+PATIENCE = 64  # literals in a row, after which a hasty search drops a chain
 ONES = 0x0101010101010101
 HIGHS = 0x8080808080808080
 
@@ -251,8 +252,9 @@ class Search:
 
     @cython.boundscheck(False)
     def _sleep_until_match(self, distance: int, pos: int) -> None:
-        pos = next_match(self.raw, pos, distance)
-        if pos < self.size:
+        stop = min(self.size, pos + PATIENCE) if self.hasty else self.size
+        pos = next_match(self.raw, pos, stop, distance)
+        if pos < stop:
             self._sleep(distance, pos)
 
     @cython.boundscheck(False)
@@ -262,16 +264,16 @@ class Search:
         self.sleepers[until] = distance
 
 
-@cython.boundscheck(False)  # callers keep distance <= pos
-def next_match(raw: Bytes, pos: int, distance: int) -> int:
-    """The first position from `pos` on whose byte is also `distance` back; len(raw) or more if there is none."""
-    while pos + 8 <= len(raw):
+@cython.boundscheck(False)  # callers keep distance <= pos and stop <= len(raw)
+def next_match(raw: Bytes, pos: int, stop: int, distance: int) -> int:
+    """The first position from `pos` on whose byte is also `distance` back; `stop` or more if there is none."""
+    while pos + 8 <= stop:
         difference = words.load64(raw, pos) ^ words.load64(raw, pos - distance)
         zeros = (difference - ONES) & ~difference & HIGHS
         if zeros:
             return pos + (words.lowest_bit(zeros) >> 3)
         pos += 8
-    while pos < len(raw) and raw[pos] != raw[pos - distance]:
+    while pos < stop and raw[pos] != raw[pos - distance]:
         pos += 1
     return pos
 
