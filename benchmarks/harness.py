@@ -82,7 +82,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
 
 def race(job: str, size: int, ours: Job, baseline: str, theirs: Job, target: float) -> list[object]:
     """A row of a speed table."""
-    our_time, their_time = best_times(ours, theirs)
+    our_time, their_time = best_times(ours, theirs, seconds=5)
     ratio = their_time / our_time
     verdict = "met" if ratio >= target else "SHORT"
     return [job, f"{size / our_time / 1e6:.4g}", f"{ratio:.3g} x {baseline}", f"{target:g} x", verdict]
