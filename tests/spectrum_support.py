@@ -8,11 +8,13 @@ from itertools import accumulate
 
 import art
 import pytest
-from support import judge
+from support import ROOT, judge
 
 from retropack.cli import main
 from retropack.spectrum.dialects import tape_symbols
 
+DIALECTS = ("printed", "prose", "compact", "code")
+EXAMPLE = ROOT / "examples/lighthouse.gif"
 FRAME_TIME = {48: 69888, 128: 70908}
 RETURN = 0x0100
 

@@ -11,8 +11,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from spectrum_support import anim, rolling, sca
-from support import ROOT, SHARED, files_in, frames_of, judge, needs_shared, run
+from spectrum_support import DIALECTS, EXAMPLE, anim, rolling, sca
+from support import SHARED, files_in, frames_of, judge, needs_shared, run
 
 import retropack
 from retropack.cli import main
@@ -23,8 +23,6 @@ from retropack.spectrum.binary import make_binary, read_binary
 from retropack.spectrum.pictures import read_pictures
 from retropack.spectrum.sca import read_sca
 
-DIALECTS = ("printed", "prose", "compact", "code")
-EXAMPLE = ROOT / "examples/lighthouse.gif"
 SCREENS = rolling(12)
 
 

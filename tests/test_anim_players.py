@@ -7,14 +7,13 @@ from itertools import pairwise
 
 import pytest
 from cases import SAMPLES, patterned
-from spectrum_support import Z80, anim, bulky, rolling, sca
+from spectrum_support import DIALECTS, Z80, anim, bulky, rolling, sca
 from support import ROOT, frames_of, judge_program, needs_shared, targets
 
 import retropack
 from retropack.spectrum import code, dialects
 
 PLAYERS = ROOT / "src/retropack/spectrum/players"
-DIALECTS = ("printed", "prose", "compact", "code")
 every_dialect = pytest.mark.parametrize("dialect", DIALECTS)
 
 

@@ -4,15 +4,13 @@ import random
 import re
 
 import pytest
-from spectrum_support import FRAME_TIME, Spectrum, anim, bulky, check_playback, rolling, sca
+from spectrum_support import DIALECTS, EXAMPLE, FRAME_TIME, Spectrum, anim, bulky, check_playback, rolling, sca
 from support import ROOT, SHARED, frames_of, needs_shared, run
 
 from retropack.spectrum import fitting, sources, tap
 from retropack.spectrum.dialects import tape_symbols
 
-DIALECTS = ("printed", "prose", "compact", "code")
 MODES = ("single", "double", "interlace")
-EXAMPLE = ROOT / "examples/lighthouse.gif"
 STOP_REPORT = 0x1303  # where the 48K ROM reports that a program has ended
 
 

@@ -46,7 +46,7 @@ def find(image: Image, doubtful: bool = False, formats: Iterable[str] = ()) -> l
     if not image.snes or NINTENDO.intersection(formats):
         hits += nintendo_hits(image, doubtful)
     if image.kind != "gba" or RARE.intersection(formats):
-        known = loader.usa_hits(image) if loader.is_usa(image) else []
+        known = loader.usa_hits(image)
         places = {hit.offset for hit in known}
         others = [hit for hit in tilemap_hits(image, doubtful) if hit.offset not in places]
         # In the USA game, a catalogued map that no entry names is one left behind by a move.
@@ -69,5 +69,4 @@ def locate(image: Image, offset: int | None, address: int | None, asset: str | N
         return hit.offset, hit
     offset = image.offset(address) if address is not None else offset
     assert offset is not None
-    known = loader.usa_hits(image) if loader.is_usa(image) else []
-    return offset, next((hit for hit in known if hit.offset == offset), None)
+    return offset, next((hit for hit in loader.usa_hits(image) if hit.offset == offset), None)

@@ -1,26 +1,20 @@
+from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from retropack.cli.console import STDOUT, check_json, print_json, progress, read_input, warn, write_stdout
+from retropack.cli.console import STDOUT, check_json, print_json, progress, read_input, warn, write_outputs
 from retropack.cli.params import FILE, PATH, inputs_argument, json_option, number
 from retropack.codecs.zx_delta import DIALECTS
-from retropack.core.files import same_file, spare_foreign, spare_inputs, write_files
+from retropack.core.files import same_file, spare_foreign, spare_inputs
+from retropack.spectrum.animation import MAX_FRAMES, SCREEN_ADDRESS, SCREEN_SIZE, Settings
 
-if TYPE_CHECKING:
-    from fractions import Fraction
-
-    from retropack.spectrum.animation import Settings
-
-SCREEN_SIZE, SCREEN_ADDRESS = 6912, 0x4000
 Made = tuple[dict[Path, bytes], dict[str, Any]]
 
 
-def rate(text: str) -> "Fraction":
-    from fractions import Fraction
-
+def rate(text: str) -> Fraction:
     try:
         if 0.01 <= float(text) <= 50:
             return Fraction(text)
@@ -50,7 +44,7 @@ def choice(*choices: Any) -> click.Choice[Any]:
 @click.option("--second-stage", type=choice("tape", "ram"), help="ZX0 over the deltas: a shorter tape, or more frames.")
 @click.option("--once", is_flag=True, help="Play once and return to BASIC, instead of looping.")
 @click.option("--fps", type=rate, metavar="RATE", help="Frames a second, in place of the input's delays.")
-@click.option("--frames", type=click.IntRange(1, 10_000), metavar="N", help="Keep only the first N frames.")
+@click.option("--frames", type=click.IntRange(1, MAX_FRAMES), metavar="N", help="Keep only the first N frames.")
 @click.option("--mono", is_flag=True, help="Convert pictures to white on black.")
 @click.option("--dither", is_flag=True, help="Convert pictures with an ordered dither.")
 @click.option("--frame-size", type=number, default=SCREEN_SIZE, metavar="N", help="For a binary of SAM Coupe screens.")
@@ -70,12 +64,7 @@ def command(inputs: tuple[str, ...], output: str, unpack: bool, quiet: bool, as_
     target = Path(output)
     check_json(as_json, [target])
     files, report = (_unpack if unpack else _pack)(inputs, target, flags)
-    if target == STDOUT:
-        tape = files.pop(STDOUT)
-        write_files(files)
-        write_stdout(tape)
-    else:
-        write_files(files, make_folders=unpack)
+    write_outputs(files, make_folders=unpack)
     warn(report["warnings"])
     if as_json:
         print_json({"outputs": list(map(str, files)), **report})
@@ -159,9 +148,7 @@ def _unpack(inputs: tuple[str, ...], target: Path, flags: dict[str, Any]) -> Mad
     return files, {"dialect": settings.dialect, "frames": len(frames), "warnings": warnings}
 
 
-def _settings(flags: dict[str, Any]) -> "Settings":
-    from retropack.spectrum.animation import Settings
-
+def _settings(flags: dict[str, Any]) -> Settings:
     two_screens = flags["mode"] != "single"
     if two_screens and flags["machine"] == 48:
         raise click.UsageError(f"--mode {flags['mode']} needs the two screens of --machine 128")
@@ -175,7 +162,7 @@ def _refuse(when: str, *names: str) -> None:
             raise click.UsageError(f"--{name} has no meaning {when}")
 
 
-def _check_binary(settings: "Settings") -> None:
+def _check_binary(settings: Settings) -> None:
     size, address = settings.frame_size, settings.screen_address
     if settings.mode != "single" or settings.second_stage == "tape":
         raise click.UsageError("--mode and --second-stage tape are for tapes")
@@ -185,7 +172,7 @@ def _check_binary(settings: "Settings") -> None:
         raise click.UsageError("the printed dialect draws frames of 6,144 to 6,912 bytes; use another")
 
 
-def _check_gif(settings: "Settings") -> None:
+def _check_gif(settings: Settings) -> None:
     if settings.frame_size != SCREEN_SIZE:
         raise click.UsageError("a GIF can be drawn only from Spectrum screens of 6,912 bytes")
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from retropack.core.errors import Error, OptionError
-from retropack.core.files import MAX_FILE, read_file, read_stream
+from retropack.core.files import MAX_FILE, read_file, read_stream, write_files
 
 STDOUT = Path("-")
 FAILURES = (Error, OSError, MemoryError)
@@ -23,6 +23,13 @@ def write_stdout(data: bytes) -> None:
     # Through a buffer of its own, so that nothing is left to fail again when the interpreter exits.
     with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
         stdout.write(data)
+
+
+def write_outputs(files: dict[Path, bytes], make_folders: bool = False) -> None:
+    """Standard output, if it is among them, comes last: a pipe cannot be taken back when a file fails."""
+    write_files({path: data for path, data in files.items() if path != STDOUT}, make_folders=make_folders)
+    if STDOUT in files:
+        write_stdout(files[STDOUT])
 
 
 def warn(warnings: Iterable[str], subject: str | None = None) -> None:

@@ -5,14 +5,13 @@ import click
 
 from retropack.assets.outputs import check_outputs, rom_outputs
 from retropack.assets.replacing import replace
-from retropack.cli.console import STDOUT, check_json, print_json, read_input, write_stdout
+from retropack.cli.console import STDOUT, check_json, print_json, read_input, write_outputs
 from retropack.cli.drawing import drawing_options, size_option, take_view
 from retropack.cli.editing import editing_options, print_changes
 from retropack.cli.params import FILE, format_flags, format_option, given, goal_option
 from retropack.cli.places import Place, place_options
 from retropack.codecs import named
 from retropack.codecs.api import decompress
-from retropack.core.files import write_files
 
 
 @click.command("replace")
@@ -58,11 +57,7 @@ def command(
         old, data, format=format, relocate=relocate, free=free, goal=goal, **place._asdict(), **options
     )
     change = change._replace(warnings=doubts + change.warnings)
-    files = rom_outputs(old, edited, output, patch)
-    piped = files.pop(STDOUT, None)
-    write_files(files)
-    if piped:
-        write_stdout(piped)
+    write_outputs(rom_outputs(old, edited, output, patch))
     if as_json:
         print_json(change._asdict())
     else:

@@ -41,7 +41,11 @@ def load(data: bytes) -> Image.Image:
         raise
     except (OSError, SyntaxError, ValueError, EOFError, struct.error, zlib.error) as error:
         raise DataError(f"the PNG is damaged: {error}") from None
-    # Pillow would clip 16-bit greys instead of scaling them.
+    return narrow_greys(picture)
+
+
+def narrow_greys(picture: Image.Image) -> Image.Image:
+    """Scale 16-bit greys to 8 bits, where Pillow would clip them. Any other picture is left as it is."""
     return Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8)) if picture.mode[0] == "I" else picture
 
 

@@ -12,9 +12,10 @@ from retropack.core.errors import DataError
 from retropack.graphics import png, tiles, zx_screen
 from retropack.graphics.zx_screen import Pixels
 
+COLOURS = np.array(zx_screen.PALETTE, np.uint8)
 INDICES = np.arange(256)
 SHOWN = (np.where(INDICES & 1, INDICES >> 1, INDICES >> 4) & 7 | INDICES >> 4 & 8).astype(np.uint8)
-PALETTE = np.array(zx_screen.PALETTE, np.uint8)[SHOWN]
+PALETTE = COLOURS[SHOWN]
 FLASH_MARKS = np.array([0x02, 0x10], np.uint8)  # for a paper pixel, the ink's low bit; for an ink pixel, the paper's
 
 
@@ -33,7 +34,7 @@ def from_picture(picture: Image.Image, original: Bytes | None) -> bytes:
         if (
             (cell is None or _attribute(cell) is None)
             and before is not None
-            and (PALETTE[before[k]] == _rgb(shown[k])).all()
+            and (PALETTE[before[k]] == COLOURS[shown[k]]).all()
         ):
             cell = before[k]
         attribute = None if cell is None else _attribute(cell)
@@ -66,11 +67,7 @@ def _attribute(cell: Pixels) -> int | None:
     return None
 
 
-def _rgb(colours: Pixels) -> Pixels:
-    return np.asarray(np.array(zx_screen.PALETTE, np.uint8)[colours])
-
-
 def _colours(picture: Image.Image) -> Pixels:
     """Indices into the Spectrum's own palette. Black, which it has twice, is always 0."""
-    found = png.indices(picture.convert("RGBA"), np.delete(_rgb(np.arange(16, dtype=np.uint8)), 8, axis=0))
+    found = png.indices(picture.convert("RGBA"), np.delete(COLOURS, 8, axis=0))
     return np.asarray(found + (found >= 8), np.uint8)

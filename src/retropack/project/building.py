@@ -33,9 +33,8 @@ def build(
     game = checked_source(path, described, moved)
     faults = Faults()
     state = Folder(path, described, game, faults, must_exist=True)
-    changed = {asset: raw for asset, raw in state.current.items() if raw != state.original[asset]}
     inputs = [path / name for name in (manifest.NAME, lock.NAME, *(drawing.file for drawing in state.files.values()))]
     check_outputs(new_game, new_patch, [game.path, *inputs])
-    built = game.build(changed, Target(new_game, new_patch, relocate, list(free)), faults)
+    built = game.build(state.edited(), Target(new_game, new_patch, relocate, list(free)), faults)
     write_files(built.files, built.stale, built.make_folders)
     return built.changes

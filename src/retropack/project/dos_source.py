@@ -71,29 +71,23 @@ class DosSource:
             raise OptionError("a game of many files has no patch and nothing to relocate; name a folder with -o")
         if real(target.output).is_relative_to(real(self.path)):
             raise OptionError(f"{target.output} is in the source, which is never written over; name another output")
-        edited = self._edited(changed, faults)
         new: dict[Path, bytes] = {}
         changes = {}
-        for name, data in edited.items():
-            step = len(data) if name.endswith(".PAL") else series.PART_SIZE
-            for k, start in enumerate(range(0, len(data), step)):
-                raw = bytes(data[start : start + step])
-                if raw != self.contents[name][start : start + step]:
-                    file = self.files[name if name.endswith(".PAL") else f"{name[:-1]}{k}"]
-                    try:
-                        new[file] = raw if name.endswith(".PAL") else series.pack_part(file, raw, {})
-                    except Error as error:
-                        faults.add(
-                            ", ".join(asset.file for asset in changed if _touches(asset, name, start, step)), error
-                        )
-                        continue
-                    warnings = (
-                        series.dropped(raw)
-                        if raw[len(raw) & ~255 :] != self.contents[name][start:][len(raw) & ~255 : step]
-                        else ()
-                    )
-                    format, room = ("data", len(raw)) if name.endswith(".PAL") else (KIND, series.MAX_PACKED)
-                    changes[file.name] = Replacement(0, 0, format, len(new[file]), len(raw), room, (), warnings)
+        for name, data in self._edited(changed, faults).items():
+            if name.endswith(".PAL"):
+                file, size = self.files[name], len(data)
+                new[file] = bytes(data)
+                changes[file.name] = Replacement(0, 0, "data", size, size, size, (), ())
+                continue
+            for file, start, old, raw in self._changed_parts(name, data):
+                try:
+                    new[file] = series.pack_part(file, raw, {})
+                except Error as error:
+                    faults.add(", ".join(asset.file for asset in changed if _touches(asset, name, start)), error)
+                    continue
+                loaded = len(raw) & ~255
+                warnings = series.dropped(raw) if raw[loaded:] != old[loaded:] else ()
+                changes[file.name] = Replacement(0, 0, KIND, len(new[file]), len(raw), series.MAX_PACKED, (), warnings)
         faults.check()
         files = {
             target.output / path.relative_to(self.path): new.get(path) or read_file(path) for path in self._whole_game()
@@ -121,6 +115,14 @@ class DosSource:
                 data[start : start + len(old)] = raw
         return edited
 
+    def _changed_parts(self, name: str, data: bytearray) -> Iterator[tuple[Path, int, bytes, bytes]]:
+        """For each part of a series that differs: its file, its start, and its old and new bytes."""
+        for k, start in enumerate(range(0, len(data), series.PART_SIZE)):
+            part = slice(start, start + series.PART_SIZE)
+            old, raw = self.contents[name][part], bytes(data[part])
+            if raw != old:
+                yield self.files[f"{name[:-1]}{k}"], start, old, raw
+
     def _whole_game(self) -> list[Path]:
         """Every file, but for those of editable folders kept inside the game's."""
         projects = [path.parent for path in self.path.rglob(NAME) if path.parent != self.path]
@@ -135,10 +137,11 @@ class DosSource:
         return paths
 
 
-def _touches(asset: Asset, name: str, start: int, length: int) -> bool:
+def _touches(asset: Asset, name: str, start: int) -> bool:
+    """Whether the asset has bytes in the part of a series that begins at `start`."""
     first = asset.start or 0
     return (
         (asset.source or "").upper() == name
-        and first < start + length
+        and first < start + series.PART_SIZE
         and (asset.size is None or first + asset.size > start)
     )

@@ -67,7 +67,7 @@ def extract(source: str | os.PathLike[str], folder: str | os.PathLike[str], *, i
     places = {asset.file: asset.place for asset in described.assets}
     new[path / lock.NAME] = lock.dump({at: old for at, old in state.drawn.items() if places.get(old.file, at) == at})
     write_files(new, old_files - {manifest.inside(path, asset.file) for asset in described.assets}, make_folders=True)
-    edited = tuple(asset.file for asset, raw in state.current.items() if raw != state.original[asset])
+    edited = tuple(asset.file for asset in state.edited())
     return Extracted(tuple(asset.file for asset in described.assets), edited, tuple(previews), tuple(game.warnings))
 
 

@@ -62,6 +62,10 @@ class Folder:
             except (Error, OSError) as error:
                 faults.add(drawing.file if drawing else asset.name, error)
 
+    def edited(self) -> dict[Asset, bytes]:
+        """The assets that differ from the source."""
+        return {asset: raw for asset, raw in self.current.items() if raw != self.original[asset]}
+
     def _as_drawn(self, asset: Asset) -> Drawing:
         """The file that holds the asset now. The manifest may have changed since the lock was written."""
         recorded = self.drawn.get(asset.place)

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -90,11 +91,8 @@ def parse(data: bytes) -> Manifest:
         ("name", [asset.name.casefold() for asset in assets]),
         ("place", [asset.place for asset in assets]),
     ):
-        if len(set(keys)) < len(keys):
-            twice = next(
-                key for key, following in zip(sorted(keys), sorted(keys)[1:], strict=False) if key == following
-            )
-            raise DataError(f"{NAME}: two assets have the {what} {twice}")
+        if repeated := [key for key, count in Counter(keys).items() if count > 1]:
+            raise DataError(f"{NAME}: two assets have the {what} {min(repeated)}")
     return Manifest(table["source"], table["kind"], table["sha256"], assets)
 
 

@@ -59,7 +59,7 @@ class RomSource:
 
     def build(self, changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         editor = Editor(self.image, target.relocate, target.free)
-        known = {hit.offset: hit for hit in loader.usa_hits(self.image)} if changed and editor.dkc3 else {}
+        known = {hit.offset: hit for hit in loader.usa_hits(self.image)} if changed else {}
         changes = {}
         for asset, raw in changed.items():
             assert asset.offset is not None

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from retropack.core.errors import DataError, Error, LimitError
+from retropack.graphics.png import narrow_greys
 from retropack.graphics.zx_screen import HEIGHT, WIDTH, Pixels
 from retropack.spectrum.animation import MAX_FRAMES, too_many_frames
 
@@ -106,9 +107,8 @@ def _palette_size(flags: int) -> int:
 
 def _fit(image: Image.Image) -> Pixels:
     """Scale to fit, keeping the shape, and centre on black, which is also what shows through transparency."""
-    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip instead of scaling
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    elif image.format in ("JPEG", "MPO"):
+    image = narrow_greys(image)
+    if image.format in ("JPEG", "MPO"):
         image = ImageOps.exif_transpose(image) or image
     image = image.convert("RGBA")
     scale = min(Fraction(WIDTH, image.width), Fraction(HEIGHT, image.height))

@@ -61,7 +61,12 @@ def is_usa(image: Image) -> bool:
 
 
 def usa_hits(image: Image) -> list[Hit]:
-    """The catalogue's assets wherever their entries now point, and whatever else the loader's lists name."""
+    """The catalogue's assets wherever their entries now point, and whatever else the loader's lists name.
+
+    Any other image has none.
+    """
+    if not is_usa(image):
+        return []
     catalogued = {image.start + at for asset in catalogue.assets() for at in asset.entries}
     entries = {at: entry for at in sorted(catalogued | _listed(image)) if (entry := read_entry(image, at))}
     pointers = defaultdict(list)
