@@ -4,7 +4,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find src -name '*.pxd')
 # Independent decoders and emulators, for tests and benchmarks only. Not every platform has each.
-JUDGES := hacktools skoolkit z80 mgba python-bps-continued ips-util
+JUDGES := hacktools skoolkit z80 mgba python-bps-continued ips-util \
+	crunch64 oead ndspy apnds n64img ipl3checksum propack pytmx
 export RETROPACK_REQUIRE_COMPILED := 1
 
 .PHONY: demo test lint bench fuzz build clean

@@ -12,8 +12,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 SOURCE = Path("src")
-STAGE = Path("build/cython")
-SHARED = "retropack.core._cython_support"
+TRANSLATED = Path("build/cython")
+SHARED = "retropack.core._cython_support"  # Cython's own utility code, compiled once for all the kernels
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,
@@ -25,24 +25,10 @@ DIRECTIVES = {
 }
 # words.pxd is all inline C, and words.py is its twin for the interpreter.
 KERNELS = {
-    ".".join(pxd.relative_to(SOURCE).with_suffix("").parts): pxd.with_suffix(".py")
+    ".".join(pxd.relative_to(SOURCE).with_suffix("").parts): pxd.with_suffix(".py").as_posix()
     for pxd in sorted(SOURCE.rglob("*.pxd"))
     if pxd.stem != "words"
 }
-
-
-def stage(path: Path) -> Path:
-    """Copy a source file for Cython, which knows its own module only by the words `import cython`."""
-    copy = STAGE / path.relative_to(SOURCE)
-    text = path.read_text("utf-8")
-    text = text.replace("from retropack.core import cython, ", "import cython; from retropack.core import ")
-    text = text.replace("from retropack.core import cython\n", "import cython\n")
-    # Cython does not notice that a .py depends on the .pxd files that its own one cimports.
-    sources = [path, *path.parent.glob("*.pxd"), *SOURCE.glob("retropack/core/*.pxd")]
-    if not copy.exists() or copy.stat().st_mtime <= max(source.stat().st_mtime for source in sources):
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(text, "utf-8")
-    return copy
 
 
 class BuildKernels(build_ext):
@@ -52,7 +38,7 @@ class BuildKernels(build_ext):
         except (BaseError, CCompilerError) as error:
             if os.environ.get("RETROPACK_REQUIRE_COMPILED"):
                 raise
-            # All or nothing: a compiled module cannot import an interpreted one's C functions.
+            # A compiled module cannot call an interpreted one's C functions, so either all are compiled or none.
             for extension in self.extensions:
                 Path(self.build_lib, self.get_ext_filename(extension.name)).unlink(missing_ok=True)
             self.extensions.clear()
@@ -61,14 +47,13 @@ class BuildKernels(build_ext):
     def build_extensions(self) -> None:
         from Cython.Build import cythonize
 
-        for path in [*SOURCE.rglob("*.pxd"), *SOURCE.rglob("__init__.py")]:
-            stage(path)
-        staged = [Extension(name, [str(stage(path))]) for name, path in KERNELS.items()]
-        staged.append(Extension(SHARED, [str(STAGE.joinpath(*SHARED.split(".")).with_suffix(".c"))]))
+        kernels = [Extension(name, [path]) for name, path in KERNELS.items()]
+        kernels.append(Extension(SHARED, [f"{SHARED.replace('.', '/')}.c"]))
         translated = cythonize(
-            staged,
+            kernels,
+            build_dir=str(TRANSLATED),
             compiler_directives=DIRECTIVES,
-            include_path=[str(STAGE)],
+            include_path=[str(SOURCE)],
             shared_utility_qualified_name=SHARED,
             quiet=True,
         )
@@ -82,6 +67,6 @@ class BuildKernels(build_ext):
 
 
 setup(
-    ext_modules=[Extension(SHARED, []), *(Extension(name, [p.as_posix()]) for name, p in KERNELS.items())],
+    ext_modules=[Extension(SHARED, []), *(Extension(name, [path]) for name, path in KERNELS.items())],
     cmdclass={"build_ext": BuildKernels},
 )

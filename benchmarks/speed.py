@@ -1,8 +1,10 @@
 """Packing and unpacking speed beside the baselines."""
 
+import importlib
 import io
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
+from pathlib import Path
 
 from hacktools import common, nds
 from harness import RACE_HEADER, Job, corpus, each, inflate_job, lzma_job, race, table
@@ -60,4 +62,6 @@ def rows() -> Rows:
 
 
 def report() -> None:
-    table("Speed", RACE_HEADER, rows())
+    """The core formats come first. Each other family has its rows in a file speed_FAMILY.py."""
+    families = [importlib.import_module(path.stem) for path in sorted(Path(__file__).parent.glob("speed_*.py"))]
+    table("Speed", RACE_HEADER, chain(rows(), *(family.rows() for family in families)))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import retropack
+from retropack.codecs import CODECS
 from retropack.project import manifest
 from retropack.rom.image import KINDS, Image
 from retropack.spectrum import dialects
@@ -19,7 +20,14 @@ from retropack.spectrum.sca import read_sca
 
 # A format, the options for both directions, and those for one.
 VARIANTS: list[tuple[str, dict[str, Any], dict[str, Any], dict[str, Any]]] = [
-    *((format.name, {}, {}, {}) for format in retropack.formats()),
+    *((format.name, {}, {}, {"goal": goal}) for format in retropack.formats() for goal in format.goals),
+    *(
+        (codec.name, both, {}, {key: value for key, value in variant.items() if key not in both})
+        for codec in CODECS.values()
+        for variant in codec.variants
+        for both in [codec.only("read", variant)]
+        if variant and not variant.get("shared_table")  # that search is too slow to fuzz
+    ),
     ("micro-machines", {}, {"dialect": "article"}, {"goal": "fast"}),
     ("micro-machines", {}, {}, {"long_counts": True}),
     ("gba-huffman", {}, {"bios": True}, {"bits": 4}),

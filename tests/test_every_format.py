@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from support import SHARED, or_skip, shared_files, targets
 
 import retropack
+from retropack.codecs import named
 
 pytestmark = pytest.mark.filterwarnings("ignore::retropack.HardwareWarning")
 FORMATS = {format.name: format for format in retropack.formats()}
@@ -173,6 +174,7 @@ SIZE_TARGETS = [
 @pytest.mark.parametrize("row", or_skip(SIZE_TARGETS))
 def test_size_targets(row):
     raw = (SHARED / row["file"]).read_bytes()
-    packed = retropack.compress(raw, row["format"], **json.loads(row["options"]))
-    assert retropack.decompress(packed, row["format"]) == raw
+    options = json.loads(row["options"])
+    packed = retropack.compress(raw, row["format"], **options)
+    assert retropack.decompress(packed, row["format"], **named(row["format"]).only("read", options)) == raw
     assert len(packed) == int(row["target"]) if row["kind"] == "exact" else len(packed) <= int(row["target"])

@@ -8,7 +8,8 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 from retropack.codecs.api import compress, decompress, formats, info, read
-from retropack.codecs.codec import Format, Option, Stream
+from retropack.codecs.codec import Format, Stream
+from retropack.codecs.options import Option
 from retropack.core.errors import DataError, Error, HardwareWarning, LimitError, OptionError
 from retropack.core.streams import COMPILED
 

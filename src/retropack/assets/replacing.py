@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from retropack.assets.scanning import NINTENDO, RARE, find, locate
 from retropack.codecs import named, nintendo
 from retropack.codecs.api import info, pack_checked, read
-from retropack.codecs.codec import Stream, as_view
+from retropack.codecs.codec import Stream
+from retropack.core.buffers import as_view
 from retropack.core.errors import DataError, Error, LimitError, OptionError
 from retropack.games.dkc3 import catalogue, loader
 from retropack.rom.hits import Extents, Hit, gba_pointers

@@ -4,14 +4,14 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
-from retropack.codecs import BY_TYPE_BYTE, named
+from retropack.codecs import CODECS, named
 from retropack.core.errors import DataError, OptionError
-from retropack.core.numbers import check_whole
+from retropack.core.numbers import whole
 from retropack.games.dkc3 import catalogue, loader
 from retropack.rom.hits import Hit, nintendo_hits, tilemap_hits, without_nested
 from retropack.rom.image import Image
 
-NINTENDO = frozenset(codec.name for codec in BY_TYPE_BYTE.values())
+NINTENDO = frozenset(codec.name for codec in CODECS.values() if codec.prefixes)
 RARE = frozenset(loader.FORMATS)
 
 
@@ -28,8 +28,8 @@ def scan(
 
     `image` is "gba", "lorom", "hirom" or "plain", for a file whose header does not say.
     """
-    check_whole("least size", min_size)
-    check_whole("greatest size", max_size or 0)
+    whole("least size", min_size)
+    whole("greatest size", max_size or 0)
     wanted = {named(name).name for name in ([formats] if isinstance(formats, str) else formats or ())}
     if unknown := wanted - NINTENDO - RARE:
         raise OptionError(f"{min(unknown)} has nothing to be found by; scan finds {', '.join(sorted(NINTENDO | RARE))}")

@@ -5,8 +5,9 @@ import click
 
 from retropack.cli.console import FAILURES, print_json, print_table, progress, report_failure, warn
 from retropack.cli.drawing import drawing_options, read_raw, size_option, take_view
-from retropack.cli.params import format_flags, given, inputs_argument, json_option
+from retropack.cli.params import inputs_argument, json_option
 from retropack.codecs.choosing import compare
+from retropack.codecs.codec import Facts
 
 
 @click.command("compare")
@@ -14,18 +15,20 @@ from retropack.codecs.choosing import compare
 @json_option
 @drawing_options
 @size_option
-@format_flags("info")
+@click.option("--source", type=str.lower, metavar="NAME", help="The GBA memory that holds the stream: ewram, rom...")
+@click.option("--destination", type=str.lower, metavar="NAME", help="The memory to unpack to: ewram, iwram or vram.")
 def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: Any) -> None:
     """Show size against unpack time for every format that suits a file."""
     view = take_view(flags, *inputs)
-    reports: list[dict[str, Any]] = []
+    memories = {name: value for name, value in flags.items() if value is not None}
+    reports: list[Facts] = []
     status = 0
     with progress("Comparing", len(inputs)) as advance:
         for name in inputs:
             try:
                 raw, doubts = read_raw(name, view, size)
                 warn(doubts, name)
-                reports.append({"input": name, "size": len(raw), "results": compare(raw, **given(flags))})
+                reports.append({"input": name, "size": len(raw), "results": compare(raw, **memories)})
             except FAILURES as failure:
                 status = max(status, report_failure(failure, name))
             advance()
@@ -41,7 +44,7 @@ def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: A
     sys.exit(status)
 
 
-def _line(row: dict[str, Any], size: int) -> list[object]:
+def _line(row: Facts, size: int) -> list[object]:
     words = [f"{row['filter']} +"] if row["filter"] else []
     words.append(row["format"])
     for name, value in row["options"].items():

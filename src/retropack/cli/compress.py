@@ -6,24 +6,24 @@ import click
 from retropack.cli.batch import Batch, Result, batch_options
 from retropack.cli.console import STDOUT
 from retropack.cli.drawing import drawing_options, read_raw, size_option, take_view
-from retropack.cli.params import format_flags, format_option, given, goal_option, inputs_argument
-from retropack.codecs import AUTO, named
+from retropack.cli.format_flags import given, with_format_flags
+from retropack.cli.params import format_option, goal_option, inputs_argument
+from retropack.codecs import named
 from retropack.codecs.api import pack_checked
 from retropack.core import source
 from retropack.core.files import spare_foreign
 from retropack.core.source import SUFFIXES
 
 
-@click.command("compress")
+@click.command("compress", cls=with_format_flags("write"))
 @inputs_argument
-@format_option("The format to write, or gba-auto for the smallest that the GBA BIOS reads.", (AUTO,))
+@format_option("The format to write, or gba-auto for the smallest that the GBA BIOS reads.", packing=True)
 @goal_option
 @batch_options
 @click.option("--series", is_flag=True, help="Split into Micro Machines' numbered files; -o names one of them.")
 @click.option("--emit", type=click.Choice(SUFFIXES), help="Write source: C with a header, GNU as, or db lines.")
 @drawing_options
 @size_option
-@format_flags("write")
 def command(format: str | None, goal: str, series: bool, emit: str | None, size: int | None, **flags: Any) -> None:
     """Pack files. Each result is unpacked and compared before it is written.
 

@@ -42,6 +42,8 @@ def report_failure(failure: BaseException, subject: str | None = None) -> int:
     message = str(failure)
     if isinstance(failure, OSError) and failure.strerror:
         subject, message = failure.filename or subject, failure.strerror
+    elif isinstance(failure, OptionError) and failure.with_flags:
+        message = message.replace(failure.args[0], failure.with_flags)
     elif isinstance(failure, MemoryError):
         message = "out of memory"
     click.echo(f"error: {subject}: {message}" if subject else f"error: {message}", err=True)

@@ -6,20 +6,20 @@ import click
 from retropack.cli.batch import Batch, Result, batch_options
 from retropack.cli.console import read_input
 from retropack.cli.drawing import drawing_options, take_view
-from retropack.cli.params import format_flags, format_option, given, inputs_argument
+from retropack.cli.format_flags import given, with_format_flags
+from retropack.cli.params import format_option, inputs_argument
 from retropack.cli.places import Place, place_options
 from retropack.codecs import named
 from retropack.codecs.api import read
 
 
-@click.command("decompress")
+@click.command("decompress", cls=with_format_flags("read"))
 @inputs_argument
 @format_option("The format to read, unless a header names it.")
 @place_options
 @batch_options
 @click.option("--series", is_flag=True, help="Join the Micro Machines files NAME.PR0, PR1... to which IN belongs.")
 @drawing_options
-@format_flags("read")
 def command(format: str | None, series: bool, **flags: Any) -> None:
     """Unpack files, or a stream inside one.
 
@@ -36,7 +36,7 @@ def command(format: str | None, series: bool, **flags: Any) -> None:
         if series:
             from retropack.games.micro_machines.series import read_series
 
-            stream = read_series(name, **named("micro-machines").settle("read", options))
+            stream = read_series(name, str(named("micro-machines").settle("read", options)["dialect"]))
         else:
             data = read_input(name)
             offset, found = place.resolve(data, format)

@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from retropack.cli.console import cell, print_json, read_input
-from retropack.cli.params import FILE, format_flags, format_option, given, json_option
+from retropack.cli.format_flags import given, with_format_flags
+from retropack.cli.params import FILE, format_option, json_option
 from retropack.cli.places import Place, place_options
 from retropack.codecs.api import info, inspect
 
@@ -11,13 +12,12 @@ HEX = {"offset", "swi"}
 LABELS = {"swi": "SWI", "t_states": "T-states", "vram_safe": "VRAM-safe"}
 
 
-@click.command("info")
+@click.command("info", cls=with_format_flags("read", "info"))
 @click.argument("input", metavar="IN", type=FILE)
 @format_option("The format to read, unless a header names it.")
 @place_options
 @click.option("--tokens", is_flag=True, help="List what each part of the stream does.")
 @json_option
-@format_flags("read", "info")
 def command(input: str, format: str | None, tokens: bool, as_json: bool, **flags: Any) -> None:
     """Show a stream's sizes, warnings and cost on the original machine."""
     data = read_input(input)

@@ -1,15 +1,14 @@
-"""Parameters that commands share. The formats' flags derive from their declared options."""
+"""Parameters that commands share."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from retropack.codecs import CODECS
-from retropack.codecs.codec import GOALS, Option
-from retropack.core.files import read_file
+from retropack.codecs import CHOOSERS, CODECS
+from retropack.codecs.codec import GOALS
 from retropack.core.numbers import parse_number
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,9 +32,14 @@ def stacked(function: F, *decorators: Callable[[F], F]) -> F:
     return function
 
 
-def format_option(help: str, extra: tuple[str, ...] = ()) -> Callable[[F], F]:
-    choice = click.Choice([*CODECS, *extra], case_sensitive=False)
-    return click.option("-f", "--format", type=choice, metavar="FORMAT", help=f"{help} See `retropack formats`.")
+class FormatName(click.Choice[str]):
+    def __init__(self, packing: bool) -> None:
+        super().__init__([*CODECS, *(CHOOSERS if packing else ())], case_sensitive=False)
+
+
+def format_option(help: str, packing: bool = False) -> Callable[[F], F]:
+    help += " See `retropack formats`."
+    return click.option("-f", "--format", type=FormatName(packing), metavar="FORMAT", help=help)
 
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="IN...", type=FILE)
@@ -46,48 +50,3 @@ goal_option = click.option(
     default="smallest",
     help="`original` follows the first encoder's rules.",
 )
-
-
-def format_flags(*uses: str) -> Callable[[F], F]:
-    """Add a flag for each option that some format has for these uses. One that is not given is None."""
-    owners: dict[str, dict[str, Option]] = {}
-    for codec in CODECS.values():
-        for option in codec.format.options:
-            if set(uses) & set(option.uses):
-                owners.setdefault(option.name, {})[codec.name] = option
-
-    return lambda function: stacked(function, *map(_flag, owners.values()))
-
-
-def given(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """The format flags that were given, as library options."""
-    return {
-        name: read_file(value) if isinstance(value, Path) else value
-        for name, value in flags.items()
-        if value is not None
-    }
-
-
-def flag_name(option: Option) -> str:
-    return ("--no-" if option.default is True else "--") + option.name.replace("_", "-")
-
-
-def _flag(options: dict[str, Option]) -> Callable[[F], F]:
-    owners: dict[Option, list[str]] = {}
-    for owner, option in options.items():
-        owners.setdefault(option, []).append(owner)
-    help = " ".join(f"[{', '.join(names)}] {_help(option)}" for option, names in owners.items())
-    name = "--" + option.name.replace("_", "-")
-    if option.type is bool:
-        return click.option(
-            f"{name}/--no-{name[2:]}" if option.default else name, is_flag=True, default=None, help=help
-        )
-    kind, metavar = {int: (number, "N"), bytes: (PATH, "FILE"), str: (str.lower, "NAME")}[option.type]
-    return click.option(name, type=kind, metavar=metavar, help=help)
-
-
-def _help(option: Option) -> str:
-    if option.choices and isinstance(option.choices, tuple):
-        choices = (f"{choice} (default)" if choice == option.default else str(choice) for choice in option.choices)
-        return f"{option.help} One of {', '.join(choices)}."
-    return f"{option.help} Default: {option.default}." if option.default else option.help

@@ -8,13 +8,14 @@ from retropack.assets.replacing import replace
 from retropack.cli.console import STDOUT, check_json, print_json, read_input, write_outputs
 from retropack.cli.drawing import drawing_options, size_option, take_view
 from retropack.cli.editing import editing_options, print_changes
-from retropack.cli.params import FILE, format_flags, format_option, given, goal_option
+from retropack.cli.format_flags import given, with_format_flags
+from retropack.cli.params import FILE, format_option, goal_option
 from retropack.cli.places import Place, place_options
 from retropack.codecs import named
 from retropack.codecs.api import decompress
 
 
-@click.command("replace")
+@click.command("replace", cls=with_format_flags("write"))
 @click.argument("rom", type=FILE)
 @click.argument("new", type=FILE)
 @place_options
@@ -23,7 +24,6 @@ from retropack.codecs.api import decompress
 @editing_options
 @drawing_options
 @size_option
-@format_flags("write")
 def command(
     rom: str,
     new: str,

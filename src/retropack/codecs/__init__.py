@@ -1,58 +1,51 @@
-"""The formats, and their registry. A new format is one more entry in CODECS."""
+"""The formats, and their registry. A new format is one more line in CODECS."""
 
-from retropack.codecs import (
-    dkc3_tilemap,
-    dkc_graphics,
-    gba_auto,
-    gba_bitunpack,
-    gba_diff,
-    gba_huffman,
-    gba_lz,
-    gba_rle,
-    micro_machines,
-    nintendo,
-    zx0,
-    zx_delta,
-)
 from retropack.codecs.codec import Codec
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, OptionError
+from retropack.core.registry import Registry
 
-CODECS = {
-    codec.name: codec
-    for codec in (
-        micro_machines.CODEC,
-        gba_huffman.CODEC,
-        dkc3_tilemap.CODEC,
-        zx_delta.CODEC,
-        gba_lz.LZ10,
-        gba_lz.LZ11,
-        gba_rle.CODEC,
-        gba_diff.DIFF8,
-        gba_diff.DIFF16,
-        gba_bitunpack.CODEC,
-        dkc_graphics.CODEC,
-        zx0.CODEC,
-    )
-}
-AUTO = gba_auto.CODEC.name
-BY_TYPE_BYTE = {kind: codec for codec in CODECS.values() for kind in codec.type_bytes}
+CODECS: Registry[Codec] = Registry(
+    __name__,
+    {
+        "micro-machines": "micro_machines:CODEC",
+        "gba-huffman": "gba_huffman:CODEC",
+        "dkc3-tilemap": "dkc3_tilemap:CODEC",
+        "zx-delta": "zx_delta:CODEC",
+        "lz10": "gba_lz:LZ10",
+        "lz11": "gba_lz:LZ11",
+        "gba-rle": "gba_rle:CODEC",
+        "gba-diff8": "gba_diff:DIFF8",
+        "gba-diff16": "gba_diff:DIFF16",
+        "gba-bitunpack": "gba_bitunpack:CODEC",
+        "dkc-graphics": "dkc_graphics:CODEC",
+        "zx0": "zx0:CODEC",
+        "raw": "raw:CODEC",
+    },
+)
+# Names for packing only: each writes whichever of several formats comes out smallest.
+CHOOSERS: Registry[Codec] = Registry(__name__, {"gba-auto": "gba_auto:CODEC"})
+RAW = "raw"
 
 
 def named(name: str) -> Codec:
-    if name == AUTO:
-        return gba_auto.CODEC
-    if not isinstance(name, str) or name not in CODECS:
-        raise OptionError(f"there is no format {name!r}; the formats are: {', '.join(CODECS)}")
-    return CODECS[name]
+    if isinstance(name, str):
+        if name in CODECS:
+            return CODECS[name]
+        if name in CHOOSERS:
+            return CHOOSERS[name]
+    raise OptionError(f"there is no format {name!r}; the formats are: {', '.join(CODECS)}")
 
 
-def recognise(src: Bytes, offset: int) -> Codec:
-    """The format that the header at `offset` names."""
-    at = nintendo.skip_prefix(src, offset)
-    if at < len(src) and src[at] in BY_TYPE_BYTE:
-        return BY_TYPE_BYTE[src[at]]
+def reader_of(name: str | None, src: Bytes, offset: int) -> Codec:
+    """The format that was named, or else the one that the header at `offset` names."""
+    if name is not None and not (isinstance(name, str) and name in CHOOSERS):
+        return named(name)
+    for codec in CODECS.values():
+        if codec.is_named_at(src, offset):
+            return codec
+    at = max(codec.header_at(src, offset) for codec in CODECS.values())
     found = f"the byte 0x{src[at]:02X} at 0x{at:X} names no format" if at < len(src) else "there is no header"
-    headless = ", ".join(name for name, codec in CODECS.items() if not codec.type_bytes)
+    headless = ", ".join(name for name, codec in CODECS.items() if not codec.magic)
     advice = "check the offset (`retropack scan` lists those in a ROM), or name a format without a type byte"
     raise DataError(f"{found}; {advice}: {headless}", at)

@@ -1,15 +1,16 @@
 """The calls that work on one stream of any format."""
 
 import warnings
-from collections.abc import Callable
 from mmap import mmap
-from typing import Any
+from typing import SupportsIndex, cast
 
-from retropack.codecs import AUTO, CODECS, named, recognise
-from retropack.codecs.codec import Codec, Format, Stream, as_view
-from retropack.core.buffers import Bytes
+from retropack.codecs import CODECS, named, reader_of
+from retropack.codecs.codec import Codec, Decoded, Facts, Format, Stream
+from retropack.codecs.options import Options, Value
+from retropack.core.buffers import Buffer, Bytes, as_view
 from retropack.core.errors import DataError, Error, HardwareWarning, OptionError, too_large
-from retropack.core.trace import Trace
+from retropack.core.numbers import whole
+from retropack.core.trace import Listener, Token, Trace
 
 
 def formats() -> tuple[Format, ...]:
@@ -17,7 +18,7 @@ def formats() -> tuple[Format, ...]:
     return tuple(codec.format for codec in CODECS.values())
 
 
-def compress(data: Any, format: str, goal: str = "smallest", **options: Any) -> bytes:
+def compress(data: Buffer, format: str, goal: str = "smallest", **options: Value) -> bytes:
     """Pack any buffer. Issues a HardwareWarning if the original machine would not reproduce all of it."""
     packed, caution = pack(data, format, goal, options)
     if caution:
@@ -25,40 +26,40 @@ def compress(data: Any, format: str, goal: str = "smallest", **options: Any) -> 
     return packed
 
 
-def decompress(data: Any, format: str | None = None, offset: int = 0, **options: Any) -> bytes:
+def decompress(data: Buffer, format: str | None = None, offset: SupportsIndex = 0, **options: Value) -> bytes:
     """The raw bytes of the stream at `offset`. The format may be left out where a header names it."""
-    src, codec = _locate(data, format, offset)
+    src, offset, codec = _locate(data, format, offset)
     return _decode(codec, src, offset, None, options)[0]
 
 
-def read(data: Any, format: str | None = None, offset: int = 0, **options: Any) -> Stream:
+def read(data: Buffer, format: str | None = None, offset: SupportsIndex = 0, **options: Value) -> Stream:
     """Like decompress, with the packed size, the format and any warnings."""
-    src, codec = _locate(data, format, offset)
+    return read_with(data, format, offset, options)
+
+
+def read_with(data: Buffer, format: str | None, offset: SupportsIndex, options: Options) -> Stream:
+    src, offset, codec = _locate(data, format, offset)
     raw, end, notes = _decode(codec, src, offset, None, options)
     return Stream(raw, end - offset, codec.name, notes)
 
 
 def info(
-    data: Any, format: str | None = None, offset: int = 0, *, tokens: bool = False, **options: Any
-) -> dict[str, Any]:
+    data: Buffer, format: str | None = None, offset: SupportsIndex = 0, *, tokens: bool = False, **options: Value
+) -> Facts:
     """Sizes, warnings and the cost on the original machine, as `retropack info --json` prints them."""
-    listing: list[dict[str, int | str]] = []
+    listing: list[Token] = []
     facts = inspect(data, format, offset, options, listing.append if tokens else None)
     return {**facts, "tokens": listing} if tokens else facts
 
 
 def inspect(
-    data: Any,
-    format: str | None,
-    offset: int,
-    options: dict[str, Any],
-    listener: Callable[[dict[str, int | str]], object] | None,
-) -> dict[str, Any]:
-    src, codec = _locate(data, format, offset)
+    data: Buffer, format: str | None, offset: SupportsIndex, options: Options, listener: Listener | None
+) -> Facts:
+    src, offset, codec = _locate(data, format, offset)
     trace = Trace(listener)
     reading = {name: value for name, value in options.items() if name not in codec.defaults["info"]}
     raw, end, notes = _decode(codec, src, offset, trace, reading)
-    facts: dict[str, Any] = {"format": codec.name, "offset": offset, "packed_size": end - offset, "size": len(raw)}
+    facts: Facts = {"format": codec.name, "offset": offset, "packed_size": end - offset, "size": len(raw)}
     if codec.describe:
         settled = codec.settle("read", reading) | codec.settle("info", codec.only("info", options))
         facts |= codec.describe(src, offset, Stream(raw, end - offset, codec.name, notes), trace, **settled)
@@ -66,7 +67,7 @@ def inspect(
     return {**facts, "warnings": [*notes, *more]}
 
 
-def pack(data: Any, format: str, goal: str, options: dict[str, Any]) -> tuple[bytes, str | None]:
+def pack(data: Buffer, format: str, goal: str, options: Options) -> tuple[bytes, str | None]:
     """The stream and its caution, if any: for callers on threads, where `warnings` cannot be caught."""
     codec = named(format)
     try:
@@ -84,28 +85,27 @@ def pack(data: Any, format: str, goal: str, options: dict[str, Any]) -> tuple[by
         raise
 
 
-def pack_checked(data: Bytes, format: str, goal: str, options: dict[str, Any]) -> tuple[bytes, Stream]:
+def pack_checked(data: Bytes, format: str, goal: str, options: Options) -> tuple[bytes, Stream]:
     """Pack, unpack again and compare. The Stream is what was read back, with the caution among its warnings."""
     packed, caution = pack(data, format, goal, options)
-    stream = read(packed, format, **named(format).only("read", options))
+    codec = named(format)
+    stream = read_with(packed, format, 0, {**codec.extent(len(data), len(packed)), **codec.only("read", options)})
     if stream.data != data:
         raise Error(f"{format}: the packed stream does not unpack to the input; this is a bug in retropack")
     return packed, stream._replace(warnings=(*stream.warnings, caution)) if caution else stream
 
 
-def _locate(data: Any, format: str | None, offset: int) -> tuple[Bytes, Codec]:
+def _locate(data: Buffer, format: str | None, offset: SupportsIndex) -> tuple[Bytes, int, Codec]:
     src = _as_bytes(data)
-    if not isinstance(offset, int) or offset < 0:
-        raise OptionError(f"the offset must be a whole number from 0 up, not {offset!r}")
+    if type(offset) is not int or offset < 0:
+        offset = whole("offset", offset)
     if offset > len(src):
         advice = "; a place as the console sees it is an address" if offset >= 0x800000 else ""
         raise DataError(f"offset 0x{offset:X} is past the end of the input, at 0x{len(src):X}{advice}", offset)
-    return src, recognise(src, offset) if format is None or format == AUTO else named(format)
+    return src, offset, reader_of(format, src, offset)
 
 
-def _decode(
-    codec: Codec, src: Bytes, offset: int, trace: Trace | None, options: dict[str, Any]
-) -> tuple[bytes, int, tuple[str, ...]]:
+def _decode(codec: Codec, src: Bytes, offset: int, trace: Trace | None, options: Options) -> Decoded:
     try:
         return codec.decode(src, offset, trace, **codec.settle("read", options))
     except Error as error:
@@ -113,13 +113,13 @@ def _decode(
         raise
 
 
-def _as_bytes(data: Any) -> Any:
-    """An mmap cannot be closed while a view of it lives, as one would in the traceback of an error."""
-    return data if type(data) in (bytes, bytearray, mmap) else as_view(data)
+def _as_bytes(data: Buffer) -> Bytes:
+    """An mmap is passed on as it is. A view of it would live on in an error's traceback, and stop it from closing."""
+    return cast(Bytes, data) if type(data) in (bytes, bytearray, mmap) else as_view(data)
 
 
 def _claim(error: Error, format: str) -> None:
-    """Name the format, and drop the views that the finished frames hold."""
+    """Put the format's name on an error, and free the views of the input that its traceback still holds."""
     import traceback
 
     error.format = format

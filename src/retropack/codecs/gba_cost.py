@@ -1,8 +1,9 @@
 """What the GBA BIOS routines cost. Counted from the disassembly, with the stack in IWRAM and no interrupts."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from retropack.codecs.codec import Option
+from retropack.codecs.codec import Facts
+from retropack.codecs.options import Option
 
 CYCLES_A_FRAME = 280896
 
@@ -31,9 +32,7 @@ def frames(cycles: int) -> float:
     return round(cycles / CYCLES_A_FRAME, 3)
 
 
-def facts(
-    swi: int, room: int, vram_safe: bool, cycles: int, destination: str, verified: bool = False
-) -> dict[str, Any]:
+def facts(swi: int, room: int, vram_safe: bool, cycles: int, destination: str, verified: bool = False) -> Facts:
     """The keys that `info` gives for every BIOS format."""
     unsafe = destination == "vram" and not vram_safe
     return {

@@ -1,10 +1,13 @@
 """The header that the GBA and DS BIOS formats share: a type byte and a 24-bit size."""
 
+from retropack.codecs.codec import Probe, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.errors import cut_short, damaged
 
 MAX_SIZE = 0xFFFFFF
+ALIGNMENT = 4  # the BIOS loads the header as a word
 PREFIXES = (b"LZ77", b"CMPR")
+PROBE = Probe(deferred("gba_probe", "judge"), deferred("gba_probe", "sift"))
 
 
 def skip_prefix(src: Bytes, offset: int) -> int:

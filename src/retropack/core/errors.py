@@ -1,5 +1,7 @@
 """The one family of errors, and the messages that several formats share."""
 
+from collections.abc import Callable
+
 
 class Error(ValueError):
     """Anything that retropack refuses. `format` names the format at work, if there was one."""
@@ -28,6 +30,15 @@ class LimitError(Error):
 
 class OptionError(Error):
     """An unknown format, goal or option, or a value that an option does not take."""
+
+    with_flags: str | None = None  # the message as the command line words it, if that differs
+
+    @classmethod
+    def naming(cls, message: Callable[[Callable[[str], str]], str]) -> "OptionError":
+        """An error that names options. `message` is given the function that spells them, as keywords or as flags."""
+        error = cls(message(str))
+        error.with_flags = message(lambda name: "--" + name.replace("_", "-"))
+        return error
 
 
 class HardwareWarning(UserWarning):

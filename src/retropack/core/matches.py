@@ -8,7 +8,9 @@ same side, so comparing takes linear time in all.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
 from retropack.core.suffixes import sort_suffixes
 
@@ -27,7 +29,8 @@ def find_matches(data: Bytes, windows: Sequence[Window], spare_rows: int = 0) ->
     lengths = ints(size * (len(windows) + spare_rows))
     distances = ints(len(lengths))
     farthest = max([window.farthest for window in windows])
-    # Matches of twice the window share a period and so end together (Fine and Wilf): sort no deeper.
+    # Two matches that are both twice as long as the window repeat one pattern, so they end at the same place
+    # (the theorem of Fine and Wilf). Sorting deeper than that would not tell them apart.
     depths = [min(window.longest, 2 * window.farthest) for window in windows]
     depth = max(depths)
     step = max(1 << 15, 4 * (farthest + depth))  # blocks that stay in cache, with little overlap
@@ -68,7 +71,7 @@ def _slide(
             if pos >= nearest:
                 _toggle(members, summary, rank[pos - nearest - base])
             limit = min(longest, len(data) - pos)
-            if saturated:  # the sort ranks no match above this one, so try to carry on with it
+            if saturated:  # the last match was as long as the sort can tell, so first see how far it goes on
                 length = words.common_length(data, pos, data, pos - distance, length - 1, limit)
                 saturated = length >= min(depth, limit)
                 below = above = 0
@@ -92,7 +95,7 @@ def _slide(
                 _toggle(members, summary, rank[pos - farthest - base])
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # a key is a rank, and the bitmaps have a bit for every rank
 def _toggle(members: Ints, summary: Ints, key: int) -> None:
     index = key >> 6
     before = members[index]
@@ -101,7 +104,7 @@ def _toggle(members: Ints, summary: Ints, key: int) -> None:
     summary[index >> 6] ^= words.shift_left((before == 0) | (after == 0), index & 63)
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # a key is a rank, and the search stops at the start of the summary
 def _previous(members: Ints, summary: Ints, key: int) -> int:
     """The greatest member below `key`, which is no member itself, or -1."""
     near = words.shift_left(members[key >> 6], 63 - (key & 63))
@@ -118,7 +121,7 @@ def _previous(members: Ints, summary: Ints, key: int) -> int:
     return (index << 6) + words.highest_bit(members[index])
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # a key is a rank, and the search stops at the end of the summary
 def _next(members: Ints, summary: Ints, key: int) -> int:
     """The least member above `key`, which is no member itself, or -1."""
     near = members[key >> 6] >> (key & 63)

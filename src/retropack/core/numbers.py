@@ -1,5 +1,7 @@
 """Numbers as ROM hackers write them."""
 
+import operator
+
 from retropack.core.errors import OptionError
 
 
@@ -16,6 +18,16 @@ def parse_number(text: str) -> int:
     return value
 
 
-def check_whole(what: str, value: object, least: int = 0) -> None:
-    if not isinstance(value, int) or isinstance(value, bool) or value < least:
+def as_integer(value: object) -> int | None:
+    """A value of any integer type, such as numpy's, as a plain int. None for anything else, True and False too."""
+    try:
+        return None if isinstance(value, bool) else operator.index(value)  # type: ignore[arg-type]
+    except TypeError:
+        return None
+
+
+def whole(what: str, value: object, least: int = 0) -> int:
+    number = as_integer(value)
+    if number is None or number < least:
         raise OptionError(f"the {what} must be a whole number from {least} up, not {value!r}")
+    return number

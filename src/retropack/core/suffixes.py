@@ -4,7 +4,9 @@ Prefix doubling with counting sorts: no branch depends on the data, so runs and 
 search trees and hash chains stall, cost the same as anything else. The block is read as a ring.
 """
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 
 
@@ -39,7 +41,7 @@ def sort_suffixes(data: Bytes, start: int, size: int, depth: int, order: Ints, r
             rank[order[k]] = k
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # the ring has `span` bytes beyond `size`, and there is a slot for every byte value
 def _sort_heads(ring: Bytes, size: int, span: int, order: Ints, spare: Ints, slots: Ints) -> None:
     """Radix sort by the first `span` bytes. In a ring every column has the same histogram."""
     for pos in range(size):
@@ -63,7 +65,7 @@ def _sort_heads(ring: Bytes, size: int, span: int, order: Ints, spare: Ints, slo
         slots[0] = 0
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # the ring has 8 spare bytes, and there are no more groups than positions
 def _group_heads(ring: Bytes, size: int, span: int, order: Ints, rank: Ints, slots: Ints) -> int:
     """Number the groups of equal heads in `rank`, put their starts in `slots`, and return how many."""
     previous = words.shift_left(words.load64(ring, order[size - 1]), 64 - 8 * span)
@@ -77,7 +79,7 @@ def _group_heads(ring: Bytes, size: int, span: int, order: Ints, rank: Ints, slo
     return size - group
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # positions wrap round at `size`, and there are no more groups than positions
 def _regroup(size: int, span: int, order: Ints, doubled: Ints, rank: Ints, slots: Ints) -> int:
     """The same for the order `doubled`, whose heads are two of the old ones; it becomes `order`."""
     group = size

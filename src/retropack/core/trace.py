@@ -2,6 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable
+from typing import TypeAlias
+
+Token: TypeAlias = dict[str, int | str]
+Listener: TypeAlias = Callable[[Token], object]
 
 
 class Trace:
@@ -10,7 +14,7 @@ class Trace:
     `bit` is where a token starts in the input, in bits; `position` and `length` are its output, in bytes.
     """
 
-    def __init__(self, listener: Callable[[dict[str, int | str]], object] | None = None) -> None:
+    def __init__(self, listener: Listener | None = None) -> None:
         self.listener = listener
         self.counts: Counter[str] = Counter()
         self.lengths: Counter[str] = Counter()
@@ -19,6 +23,10 @@ class Trace:
     def token(self, bit: int, kind: str, position: int, length: int, value: int) -> int:
         """Note a token; `value` is its operand, or -1."""
         return self._note(bit, kind, position, length, "value", value)
+
+    def stored(self, offset: int, size: int) -> None:
+        """Note data that is stored as it is. Unlike the other methods, this can be called from plain Python."""
+        self.token(8 * offset, "literal run", 0, size, -1)
 
     def copy(self, bit: int, kind: str, position: int, length: int, distance: int) -> int:
         if distance < self.nearest or not self.nearest:
@@ -29,7 +37,7 @@ class Trace:
         self.counts[kind] += 1
         self.lengths[kind] += length
         if self.listener is not None:
-            token: dict[str, int | str] = {
+            token: Token = {
                 "offset": bit >> 3,
                 "bit": bit & 7,
                 "kind": kind,

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from retropack.codecs.codec import as_view
-from retropack.core.buffers import Bytes
+from retropack.core.buffers import Bytes, as_view
 from retropack.core.errors import DataError, OptionError
-from retropack.core.numbers import check_whole
+from retropack.core.numbers import whole
 from retropack.graphics import palettes, png, tilemaps, zx_picture
 from retropack.graphics import tiles as sheets
 from retropack.graphics.layouts import layout_named
@@ -67,7 +66,7 @@ class View:
         self.layout = layout = layout_named(name, tile)
         self.width = width
         for what, value, least in (("width", 1 if width is None else width, 1), ("palette row", palette_row, 0)):
-            check_whole(what, value, least)
+            whole(what, value, least)
         if layout.colours is None and (palette is not None or tiles is not None):
             raise OptionError(f"the layout {name} has colours of its own, and takes no palette or tiles")
         self.tiles = None if tiles is None else sheets.unpack(as_view(tiles, "tiles"), layout)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from retropack.codecs import nintendo
 from retropack.codecs.api import read
+from retropack.codecs.dkc3_tilemap.probe import sift as find_tilemaps
+from retropack.codecs.gba_probe import sift as find_candidates
 from retropack.core.errors import Error
+from retropack.core.pointers import find_pointers
 from retropack.rom.image import GBA_BASE, Image
-from retropack.rom.nintendo_probes import find_candidates, find_pointers
-from retropack.rom.tilemap_probe import find_tilemaps
 
 POSSIBLE, TIDY, EVIDENT = 1, 2, 3  # the probes' verdicts
 FILTERS = ("gba-diff8", "gba-diff16")
@@ -59,7 +60,10 @@ def hit_at(image: Image, offset: int, format: str | None, convincing: bool = Tru
 
 
 def tilemap_hits(image: Image, doubtful: bool) -> list[Hit]:
-    found = (hit_at(image, at, "dkc3-tilemap", sure) for at, sure in find_tilemaps(image.data) if sure or doubtful)
+    found = (
+        hit_at(image, at, "dkc3-tilemap", verdict == EVIDENT)
+        for at, verdict in find_tilemaps(image.data, 1, POSSIBLE if doubtful else TIDY)
+    )
     return [hit for hit in found if hit and hit.offset >= image.start]
 
 

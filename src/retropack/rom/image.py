@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from retropack.codecs.codec import as_view
+from retropack.core.buffers import as_view
 from retropack.core.errors import DataError, OptionError
-from retropack.core.numbers import check_whole
+from retropack.core.numbers import whole
 
 KINDS = ("gba", "lorom", "hirom", "plain")
 GBA_BASE = 0x08000000
@@ -61,7 +61,7 @@ class Image:
             raise OptionError(
                 "the file has no GBA or SNES header, so no addresses; give an offset or the kind of image"
             )
-        check_whole("address", address)
+        whole("address", address)
         offset = self.mapped(address)
         if offset is None or offset >= len(self.data):
             where = "outside the cartridge" if offset is None else "past the end of the file"

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 from retropack.codecs.api import compress, info, read
-from retropack.codecs.zx_delta import compact
+from retropack.codecs.zx_delta import compact, prose
 from retropack.codecs.zx_delta.frames import MODULES
 from retropack.core.buffers import Bytes
 from retropack.core.streams import Reader
@@ -33,12 +33,10 @@ def play(dialect: str, src: Bytes, offset: int, frame: bytearray, screen: int) -
         return reader.at, time
     trace = Trace()
     MODULES[dialect].play(reader, frame, trace)
+    if dialect == "prose":
+        return reader.at, prose.t_states(trace, src[offset] == 1)
     runs, skips, copied = trace.counts["run"], trace.counts["skip"], trace.lengths["run"]
-    marker = 7 if src[offset] == 1 else 0
-    if dialect == "printed":
-        return reader.at, 70 + marker + 50 * skips + 43 * runs + 21 * copied
-    ends_in_skip = skips + (src[offset] == 1) > runs
-    return reader.at, 70 + marker + 61 * skips + 37 * runs + 21 * copied + 10 * ends_in_skip
+    return reader.at, 70 + 7 * (src[offset] == 1) + 50 * skips + 43 * runs + 21 * copied
 
 
 def unpack(src: Bytes, offset: int) -> tuple[bytes, int, int]:

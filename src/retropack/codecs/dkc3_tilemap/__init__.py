@@ -7,7 +7,7 @@ words, then one bit string: the announced flags, the palette and the tile, each 
     tile     00 t10 | 01 t10 n6 (equal; n = 0 ends the stream) | 10 t10 n4 (rising) | 11 t10 n4 (falling)
 """
 
-from retropack.codecs.codec import GOALS, Codec, Format, deferred
+from retropack.codecs.codec import GOALS, Codec, Format, Probe, deferred
 
 MAX_SIZE = 0x10000  # one bank
 
@@ -16,4 +16,5 @@ CODEC = Codec(
     suffix=".dkt",
     decode=deferred("dkc3_tilemap.decoder", "decode"),
     encode=deferred("dkc3_tilemap.encoder", "encode"),
+    probe=Probe(deferred("dkc3_tilemap.probe", "judge"), deferred("dkc3_tilemap.probe", "sift")),
 )

@@ -1,7 +1,9 @@
 """Unpacks DKC3 tilemaps."""
 
+import cython
+
 from retropack.codecs.codec import Decoded
-from retropack.core import cython, words
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, uint16s
 from retropack.core.errors import LimitError, cut_short, damaged
 from retropack.core.trace import Trace

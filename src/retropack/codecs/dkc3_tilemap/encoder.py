@@ -5,8 +5,9 @@ Fields share no state, so each is minimised alone. All may stop after their last
 
 from array import array
 
+import cython
+
 from retropack.codecs.dkc3_tilemap.decoder import MAX_BITS
-from retropack.core import cython
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.errors import DataError, LimitError
 from retropack.core.parser import Rule, cheapest_path

@@ -4,7 +4,8 @@ from array import array
 from collections import Counter
 from typing import NamedTuple
 
-from retropack.core import cython
+import cython
+
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule, cheapest_path

@@ -4,10 +4,10 @@ There is no header: the caller passes the widths, the addend and the length, whi
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from retropack.codecs import gba_cost
-from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream, deferred
+from retropack.codecs.codec import Codec, Decoded, Facts, Format, Stream, deferred
+from retropack.codecs.options import Option
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, too_large, truncated
 from retropack.core.trace import Trace
@@ -59,8 +59,8 @@ def encode(raw: Bytes, goal: str, source_bits: int, output_bits: int, addend: in
 
 
 def describe(
-    src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str, **_: Any
-) -> dict[str, Any]:
+    src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str, **_: object
+) -> Facts:
     size = len(stream.data)
     cycles = stream.packed_size * (12 + gba_cost.MEMORIES[source].narrow)
     cycles += 24 * trace.counts["unit"] + 22 * trace.counts["zero"]
@@ -74,4 +74,6 @@ CODEC = Codec(
     decode=decode,
     encode=encode,
     describe=describe,
+    extent=lambda size, packed_size: {"source_length": packed_size},
+    variants=[{"source_bits": few, "output_bits": many} for many in (4, 8) for few in (1, 2, 4) if few < many],
 )

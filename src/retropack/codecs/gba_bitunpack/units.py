@@ -1,6 +1,8 @@
 """Widens and narrows units. Both sides are filled from the low bits up."""
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError
 from retropack.core.trace import Trace

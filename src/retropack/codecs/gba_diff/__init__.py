@@ -5,10 +5,9 @@ smooth data packs better afterwards.
 """
 
 from functools import partial
-from typing import Any
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Decoded, Format, Stream, deferred
+from retropack.codecs.codec import Codec, Decoded, Facts, Format, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.errors import truncated
 from retropack.core.trace import Trace
@@ -29,9 +28,7 @@ def encode(unit: int, raw: Bytes, goal: str) -> bytes:
     return nintendo.stream(0x80 + unit, len(raw), differences(raw, unit))
 
 
-def describe(
-    unit: int, src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str
-) -> dict[str, Any]:
+def describe(unit: int, src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str) -> Facts:
     read, write = gba_cost.MEMORIES[source].narrow, gba_cost.MEMORIES[destination].narrow
     size = len(stream.data)
     if unit == 2:
@@ -61,7 +58,12 @@ DIFF8, DIFF16 = (
         encode=partial(encode, unit),
         describe=partial(describe, unit),
         caution=partial(caution, unit),
-        type_bytes=(0x80 + unit,),
+        magic=(bytes([0x80 + unit]),),
+        prefixes=nintendo.PREFIXES,
+        alignment=nintendo.ALIGNMENT,
+        probe=nintendo.PROBE,
+        variants=(),  # alone, a filter makes nothing smaller
+        behind=("gba-huffman", "lz10", "lz11", "gba-rle"),
     )
     for unit, swis in ((1, "0x16, 0x17"), (2, "0x18"))
 )

@@ -1,6 +1,8 @@
 """Running sums and differences of 1- or 2-byte units. A last half unit is its low byte."""
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.trace import Trace
 

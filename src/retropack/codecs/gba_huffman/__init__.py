@@ -7,7 +7,8 @@ children, and bits 7 and 6 that its first and second child is a symbol.
 """
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Format, Option, deferred
+from retropack.codecs.codec import Codec, Format, deferred
+from retropack.codecs.options import Option
 
 OPTIONS = (
     Option("bits", int, None, ("write",), "Symbol width; the smaller result if left out.", (4, 8)),
@@ -22,5 +23,10 @@ CODEC = Codec(
     decode=deferred("gba_huffman.reading", "decode"),
     encode=deferred("gba_huffman.encoder", "encode"),
     describe=deferred("gba_huffman.console", "describe"),
-    type_bytes=(0x24, 0x28),
+    successor=lambda src, offset, goal: {"shared_table": goal == "smallest"},  # in a slot, every byte counts
+    magic=(b"\x24", b"\x28"),
+    prefixes=nintendo.PREFIXES,
+    alignment=nintendo.ALIGNMENT,
+    probe=nintendo.PROBE,
+    variants=({"bits": 4}, {"bits": 8}, {"bits": 8, "shared_table": True}),
 )

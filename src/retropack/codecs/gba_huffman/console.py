@@ -1,12 +1,13 @@
 """What a call of HuffUnComp does on the console: its cost, and its effect on memory and registers."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Stream, as_view
+from retropack.codecs.codec import Facts, Stream
 from retropack.codecs.gba_huffman.reading import Reading, read
-from retropack.core.buffers import Bytes
+from retropack.core.buffers import Buffer, Bytes, as_view
 from retropack.core.errors import OptionError
+from retropack.core.numbers import as_integer
 from retropack.core.trace import Trace
 
 REGIONS = {2: "ewram", 3: "iwram", 6: "vram"} | dict.fromkeys(range(8, 14), "rom")  # by an address's top byte
@@ -25,12 +26,10 @@ class HuffUnComp(NamedTuple):
 
 
 def huff_uncomp(
-    data: Any, r0: int = 0x02000000, r1: int = 0x02020000, r3: int = 0, *, fast_rom: bool = False
+    data: Buffer, r0: int = 0x02000000, r1: int = 0x02020000, r3: int = 0, *, fast_rom: bool = False
 ) -> HuffUnComp:
     """Model SWI 0x13. `data` is the memory from the address r0 on. Other registers and the flags do not change."""
-    for name, value in (("r0", r0), ("r1", r1), ("r3", r3)):
-        if not isinstance(value, int) or not 0 <= value <= 0xFFFFFFFF:
-            raise OptionError(f"gba-huffman: {name} must be a 32-bit number, not {value!r}")
+    r0, r1, r3 = _register("r0", r0), _register("r1", r1), _register("r3", r3)
     if not r0 & 0x0E000000:  # this keeps the BIOS from being dumped
         return HuffUnComp(True, b"", r0, r1, r3, None, ())
     if (r0 | r1) & 3:
@@ -53,15 +52,20 @@ def huff_uncomp(
     )
 
 
-def describe(
-    src: Bytes, offset: int, stream: Stream, trace: Trace, bios: bool, source: str, destination: str
-) -> dict[str, Any]:
+def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, bios: bool, source: str, destination: str) -> Facts:
     reading = read(src, offset, None, bios=True)
     width = src[nintendo.skip_prefix(src, offset)] & 15
     # The model has met hardware for one stream of this kind, and for the empty one.
     verified = source == destination == "ewram" and width == 8
     cycles = _cycles(reading, source, destination)
     return {"bits": width, **gba_cost.facts(0x13, len(reading.data), True, cycles, destination, verified)}
+
+
+def _register(name: str, value: object) -> int:
+    number = as_integer(value)
+    if number is None or not 0 <= number <= 0xFFFFFFFF:
+        raise OptionError(f"gba-huffman: {name} must be a 32-bit number, not {value!r}")
+    return number
 
 
 def _input_words(reading: Reading) -> int:

@@ -1,6 +1,8 @@
 """Turns code bits into symbols: several a lookup where it can, and bit by bit as the BIOS does elsewhere."""
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, uint64s
 from retropack.core.errors import DataError, truncated
 from retropack.core.trace import Trace
@@ -100,7 +102,7 @@ class Walker:
                 count += 1
             lookup[index] = entry
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # each call fills half of its caller's slots, and follows nodes only inside the table
     def _spread(self, lookup: Ints, first: int, slots: int, node: int, depth: int) -> None:
         if slots == 1:
             lookup[first] = (node - self.table) << 16
@@ -142,7 +144,7 @@ class Walker:
         return pos
 
 
-@cython.boundscheck(False)
+@cython.boundscheck(False)  # peek64 checks its own reads, and the output has 8 spare bytes
 def pack_nibbles(symbols: Bytes) -> bytes:
     """Two symbols a byte, low nibble first. The BIOS shifts a leaf's top nibble away."""
     size = len(symbols) >> 1

@@ -2,10 +2,12 @@
 
 from array import array
 
+import cython
+
 from retropack.codecs import nintendo
 from retropack.codecs.gba_huffman import sharing
 from retropack.codecs.gba_huffman.tree import Tree, read_codes
-from retropack.core import cython, words
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
 
 

@@ -5,8 +5,9 @@ a pair whenever two nodes come out with the values of two symbols still to be pl
 of the Huffman tree. The table is built back to front, many times, with different pseudo-random choices.
 """
 
+import cython
+
 from retropack.codecs.gba_huffman import tree
-from retropack.core import cython
 from retropack.core.buffers import Ints, ints, uint64s
 
 EFFORT = 250_000  # attempts times symbols, so that every table takes about as long

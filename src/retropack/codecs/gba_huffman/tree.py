@@ -1,6 +1,8 @@
 """Builds a Huffman tree and lays it out as a table in which every node reaches its children."""
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
 
 

@@ -8,10 +8,10 @@ low 12 bits are the distance less 1. Above them:
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Decoded, Format, Option, Stream, deferred
+from retropack.codecs.codec import Codec, Decoded, Facts, Format, Stream, deferred
+from retropack.codecs.options import Option, Options
 from retropack.core.buffers import Bytes
 from retropack.core.errors import too_large
 from retropack.core.trace import Trace
@@ -49,9 +49,14 @@ def encode_lz11(raw: Bytes, goal: str) -> bytes:
     return nintendo.stream(0x11, len(raw), body)
 
 
-def describe_lz10(
-    src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str
-) -> dict[str, Any]:
+def successor_lz10(src: Bytes, offset: int, goal: str) -> Options:
+    """If the old stream copies from 1 back, the game cannot be unpacking it to VRAM, so the new one may do so too."""
+    trace = Trace()
+    decode_lz10(src, offset, trace)
+    return {"vram_safe": trace.nearest != 1}
+
+
+def describe_lz10(src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str) -> Facts:
     read, write = gba_cost.MEMORIES[source].narrow, gba_cost.MEMORIES[destination].narrow
     literals, copies, copied = trace.counts["literal"], trace.counts["copy"], trace.lengths["copy"]
     written = literals + copied  # a last copy is written in full, even past the declared size
@@ -64,7 +69,7 @@ def describe_lz10(
     return gba_cost.facts(0x12 if destination == "vram" else 0x11, written, vram_safe, cycles, destination)
 
 
-def describe_lz11(src: Bytes, offset: int, stream: Stream, trace: Trace) -> dict[str, Any]:
+def describe_lz11(src: Bytes, offset: int, stream: Stream, trace: Trace) -> Facts:
     """No BIOS reads it: each game brings a decoder, with costs of its own."""
     return {"swi": None, "room": trace.lengths.total(), "cycles": None}
 
@@ -76,7 +81,12 @@ LZ10 = Codec(
     encode=encode_lz10,
     describe=describe_lz10,
     caution=lambda raw, packed, vram_safe: gba_cost.odd_size(len(raw), 0x12) if vram_safe else None,
-    type_bytes=(0x10,),
+    successor=successor_lz10,
+    magic=(b"\x10",),
+    prefixes=nintendo.PREFIXES,
+    alignment=nintendo.ALIGNMENT,
+    probe=nintendo.PROBE,
+    variants=({}, {"vram_safe": False}),
 )
 LZ11 = Codec(
     Format("lz11", "Nintendo DS LZ11", LZ11_MAX_SIZE),
@@ -84,5 +94,8 @@ LZ11 = Codec(
     decode=decode_lz11,
     encode=encode_lz11,
     describe=describe_lz11,
-    type_bytes=(0x11,),
+    magic=(b"\x11",),
+    prefixes=nintendo.PREFIXES,
+    alignment=nintendo.ALIGNMENT,
+    probe=nintendo.PROBE,
 )

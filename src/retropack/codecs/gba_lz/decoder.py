@@ -1,8 +1,10 @@
 """Unpacks the body of an LZ10 or LZ11 stream."""
 
+import cython
+
 from retropack.codecs.codec import Decoded
 from retropack.codecs.nintendo import overrun
-from retropack.core import cython, words
+from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, truncated
 from retropack.core.trace import Trace

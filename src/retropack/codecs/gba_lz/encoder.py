@@ -1,6 +1,7 @@
 """Packs the body of an LZ10 or LZ11 stream, exactly minimal."""
 
-from retropack.core import cython
+import cython
+
 from retropack.core.buffers import Bytes
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule, cheapest_path

@@ -4,15 +4,13 @@ After the header, a control byte c below 128 is followed by c + 1 literals; any 
 c - 125 times.
 """
 
-from typing import Any
-
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Format, Stream, deferred
+from retropack.codecs.codec import Codec, Facts, Format, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.trace import Trace
 
 
-def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str) -> dict[str, Any]:
+def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, source: str, destination: str) -> Facts:
     read, write = gba_cost.MEMORIES[source].narrow, gba_cost.MEMORIES[destination].narrow
     blocks, literals = trace.counts["literal run"], trace.lengths["literal run"]
     runs, repeated = trace.counts["repeat"], trace.lengths["repeat"]
@@ -33,5 +31,8 @@ CODEC = Codec(
     encode=deferred("gba_rle.blocks", "encode"),
     describe=describe,
     caution=lambda raw, packed: gba_cost.odd_size(len(raw), 0x15),
-    type_bytes=(0x30,),
+    magic=(b"\x30",),
+    prefixes=nintendo.PREFIXES,
+    alignment=nintendo.ALIGNMENT,
+    probe=nintendo.PROBE,
 )

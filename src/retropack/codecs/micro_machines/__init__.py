@@ -11,7 +11,8 @@ No header. A control byte gives eight flags, top bit first: 0 is a literal, 1 an
     80-FE  copy L=(v>>5&3)+2 from (v&31)+L back       FF  end
 """
 
-from retropack.codecs.codec import Codec, Format, Option, deferred
+from retropack.codecs.codec import Codec, Format, deferred
+from retropack.codecs.options import Option
 
 MAX_SIZE = 0x10000  # addresses are 16 bits
 DIALECT = Option("dialect", str, "game", ("read",), "Whose reading of opcode 7F to follow.", ("game", "article"))

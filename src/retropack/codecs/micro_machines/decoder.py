@@ -2,9 +2,11 @@
 
 from array import array
 
+import cython
+
 from retropack.codecs.codec import Decoded
 from retropack.codecs.micro_machines import MAX_SIZE
-from retropack.core import cython, words
+from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, damaged, overflow, truncated
 from retropack.core.trace import Trace

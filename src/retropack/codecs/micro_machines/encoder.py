@@ -5,8 +5,9 @@ The size in bytes rises with the size in bits, so the shortest path in bits is t
 
 from array import array
 
+import cython
+
 from retropack.codecs.micro_machines.finders import find_reversed, find_short, find_steps
-from retropack.core import cython
 from retropack.core.buffers import Bytes, Ints
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule, cheapest_path

@@ -1,6 +1,8 @@
 """Finds the tokens that are peculiar to Micro Machines. Each fills rows of the reach table, from index `row`."""
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
 
 

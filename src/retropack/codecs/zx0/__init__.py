@@ -9,7 +9,8 @@ No header. Control bits and whole bytes share the stream. A number starts at 1; 
 Version 2 inverts the appended bits of h.
 """
 
-from retropack.codecs.codec import Codec, Format, Option, deferred
+from retropack.codecs.codec import Codec, Format, deferred
+from retropack.codecs.options import Option
 
 MAX_SIZE = 16 << 20  # the format has no limit of its own
 VERSION = Option("version", int, 2, ("read", "write"), "The version of the format.", (2, 1))

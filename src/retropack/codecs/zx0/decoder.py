@@ -1,10 +1,10 @@
 """Unpacks ZX0 streams: one pass to check and measure, since there is no header, and one to write."""
 
-from typing import Any
+import cython
 
-from retropack.codecs.codec import Decoded, Stream
+from retropack.codecs.codec import Decoded, Facts, Stream
 from retropack.codecs.zx0 import MAX_SIZE
-from retropack.core import cython, words
+from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, damaged, overflow
 from retropack.core.streams import Reader
@@ -22,7 +22,7 @@ def decode(src: Bytes, offset: int, trace: Trace | None, version: int) -> Decode
     return words.to_bytes(out, reader.done), reader.at, ()
 
 
-def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, version: int) -> dict[str, Any]:
+def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, version: int) -> Facts:
     """The T-states of players/zx0.asm, from its first instruction to the end of its RET, without contention."""
     time = _walk(Reader(src, offset), bytearray(), None, version - 1)
     control_bytes = stream.packed_size - trace.lengths["literals"] - trace.counts["copy"]

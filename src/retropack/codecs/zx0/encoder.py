@@ -1,8 +1,10 @@
 """Packs ZX0 streams: sets how widely to search, and writes the chains that the search chose."""
 
+import cython
+
 from retropack.codecs.zx0 import search
 from retropack.codecs.zx0.search import Search
-from retropack.core import cython, words
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.errors import DataError
 from retropack.core.matches import Window, find_matches

@@ -9,7 +9,9 @@ bytes or more, and is dropped once it is `slack` bits worse than starting afresh
 dropped: in a table of records they gain a little on every one. Neither search is proved optimal.
 """
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 
 WINDOW = 32640

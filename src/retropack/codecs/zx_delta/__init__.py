@@ -3,7 +3,8 @@
 See docs/formats/zx-delta.md and docs/formats/zx-compact.md.
 """
 
-from retropack.codecs.codec import GOALS, Codec, Format, Option, deferred
+from retropack.codecs.codec import GOALS, Codec, Format, deferred
+from retropack.codecs.options import Option
 
 MAX_SIZE = 65535
 DIALECTS = ("printed", "prose", "compact")

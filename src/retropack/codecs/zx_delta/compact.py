@@ -6,7 +6,9 @@ C0-CF  skip v&15, write 3 bytes      FC n   write n+1 bytes        FE lo hi  ski
 D0-DF  write (v&15)+4 bytes          FD n   repeat n+1 times       FF        end
 """
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.errors import damaged
 from retropack.core.parser import Rule, cheapest_path

@@ -4,9 +4,7 @@ play(reader, frame, trace)       draw one delta on `frame`
 encode(raw, previous, goal)      the delta between two frames of one size
 """
 
-from typing import Any
-
-from retropack.codecs.codec import Decoded, Stream
+from retropack.codecs.codec import Decoded, Facts, Stream
 from retropack.codecs.zx_delta import compact, printed, prose
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, OptionError
@@ -32,10 +30,10 @@ def encode(raw: Bytes, goal: str, previous: Bytes | None, dialect: str, frame_si
     return packed
 
 
-def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, dialect: str, **_: Any) -> dict[str, Any]:
+def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, dialect: str, **_: object) -> Facts:
     if dialect == "compact":
         return {"t_states": compact.play(Reader(src, offset), bytearray(stream.data), None)}
-    return {"t_states": printed.t_states(trace)} if dialect == "printed" else {}
+    return {"t_states": prose.t_states(trace, src[offset] == 1) if dialect == "prose" else printed.t_states(trace)}
 
 
 def _starting_frame(previous: Bytes | None, dialect: str, frame_size: int) -> Bytes:

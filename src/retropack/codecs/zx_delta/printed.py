@@ -7,8 +7,9 @@ and its skip wraps backwards if there are runs beyond it: that is how all the at
 
 from array import array
 
+import cython
+
 from retropack.codecs.zx_delta import runs
-from retropack.core import cython
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.streams import Reader, Writer
 from retropack.core.trace import Trace

@@ -3,8 +3,9 @@
 A marker (1: a run comes first), then 16-bit skips and counted runs in turn until the frame is full.
 """
 
+import cython
+
 from retropack.codecs.zx_delta import runs
-from retropack.core import cython
 from retropack.core.buffers import Bytes
 from retropack.core.errors import damaged
 from retropack.core.streams import Reader, Writer
@@ -29,6 +30,13 @@ def play(reader: Reader, frame: bytearray, trace: Trace | None) -> None:
             else:
                 pos = runs.play_run(reader, frame, pos, trace)
             skipping = not skipping
+
+
+def t_states(trace: Trace, run_first: bool) -> int:
+    """The time of players/prose.asm, from its first instruction to the end of its RET, without contention."""
+    run_count, skips, copied = trace.counts["run"], trace.counts["skip"], trace.lengths["run"]
+    ends_in_skip = skips + run_first > run_count
+    return 70 + 7 * run_first + 61 * skips + 37 * run_count + 21 * copied + 10 * ends_in_skip
 
 
 def encode(raw: Bytes, previous: Bytes, goal: str) -> bytes:

@@ -1,6 +1,8 @@
 """Runs of changed bytes: finding them, and the counted run that both of the article's dialects use."""
 
-from retropack.core import cython, words
+import cython
+
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.errors import damaged
 from retropack.core.streams import Reader

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retropack.codecs.api import pack_checked, read
-from retropack.codecs.codec import Stream, as_view
+from retropack.codecs.codec import Stream
+from retropack.core.buffers import as_view
 from retropack.core.errors import DataError, Error, OptionError, too_large
 from retropack.core.files import read_file, write_files
 

@@ -1,24 +1,31 @@
 """Sifts an image for DKC3 tilemaps.
 
-Rare's streams cover the declared size exactly in every field. A minimal encoder's end early, so they are told from
-noise by their tidiness: no encoder spends single tokens where a run is cheaper.
+In Rare's streams, every field covers exactly the declared size. A minimal encoder ends its fields early, so its
+streams are told from noise in another way: no encoder spends single tokens where a run would be cheaper.
 """
 
-from retropack.core import cython, words
+import cython
+
+from retropack.codecs.codec import EVIDENT, NO, POSSIBLE
+from retropack.core import words
 from retropack.core.buffers import Bytes
 
 
-def find_tilemaps(data: Bytes) -> list[tuple[int, bool]]:
-    """(offset, convincing) for each place where every field ends within the map, at an end mark of value 0."""
+def sift(data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
+    """Finds the places where every field ends within the map, at an end mark of value 0."""
     found = []
     probe = _Probe(data)
-    at = probe.seek(0)
+    at = probe.seek(0, len(data))
     while at < len(data):
-        exact = not probe.early and probe.size <= 4096
-        tidy = not probe.wasted and probe.tiles >= 6 and (probe.size <= 4096 or probe.size % 32 == 0)  # whole rows
-        found.append((at, probe.size >= 32 and (exact or tidy)))
-        at = probe.seek(at + 1)
+        if not at % step and probe.verdict() >= least:
+            found.append((at, probe.verdict()))
+        at = probe.seek(at + 1, len(data))
     return found
+
+
+def judge(data: Bytes, offset: int) -> int:
+    probe = _Probe(data)
+    return probe.verdict() if offset >= 0 and probe.seek(offset, offset + 1) == offset < len(data) else NO
 
 
 class _Probe:
@@ -27,18 +34,34 @@ class _Probe:
         self.bit = self.last_bit = 0
         self.size = self.tiles = self.wasted = 0
         self.early = False
+        self.walked = 0
+        self.furthest = 0
 
     @cython.boundscheck(False)  # the three bytes of a header are inside the image
-    def seek(self, at: int) -> int:
+    def seek(self, at: int, stop: int) -> int:
+        """The first place from `at` to before `stop` where a map may start, or else the end of the data."""
+        stop = min(stop, len(self.data) - 6)
         with cython.nogil:
-            while at + 7 <= len(self.data):
+            while at < stop:
                 header = self.data[at]
                 self.size = self.data[at + 1] | self.data[at + 2] << 8
                 # Bits 3 and 4 mean nothing, and no flag is both preset and present.
-                if not header & (0x18 | header >> 5) and 0 < self.size <= 0x8000 and self._fields(at, header):
-                    break
+                if not header & (0x18 | header >> 5) and 0 < self.size <= 0x8000:
+                    whole = self._fields(at, header)
+                    self.walked += (self.bit >> 3) - at
+                    self.furthest = max(self.furthest, self.bit >> 3)
+                    if whole:
+                        break
+                    if self.walked > 32 * at + (1 << 20):  # would-be maps overlap so much that time would run away
+                        at = self.furthest - 1
                 at += 1
-        return at if at + 7 <= len(self.data) else len(self.data)
+        return at if at < stop else len(self.data)
+
+    def verdict(self) -> int:
+        """The verdict on the map that `seek` has just found."""
+        exact = not self.early and self.size <= 4096
+        tidy = not self.wasted and self.tiles >= 6 and (self.size <= 4096 or self.size % 32 == 0)  # whole rows
+        return EVIDENT if self.size >= 32 and (exact or tidy) else POSSIBLE
 
     def _fields(self, at: int, header: int) -> bool:
         self.bit = 8 * (at + 3)
