@@ -47,7 +47,7 @@ def command(
     place = Place.take(flags)
     view = take_view(flags, new)
     old, data = read_input(rom), read_input(new)
-    options = given(flags)
+    options: dict[str, Any] = given(flags)
     doubts = view.doubts(data) if view else ()
     if view:
         offset, found = place.resolve(old, None if place.asset else format)

@@ -20,6 +20,11 @@ CODECS: Registry[Codec] = Registry(
         "gba-bitunpack": "gba_bitunpack:CODEC",
         "dkc-graphics": "dkc_graphics:CODEC",
         "zx0": "zx0:CODEC",
+        # Nintendo's later formats.
+        # SNES and Game Boy games, and RNC.
+        # Mega Drive games.
+        # Formats that a description defines.
+        # No packing at all.
         "raw": "raw:CODEC",
     },
 )

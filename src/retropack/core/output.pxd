@@ -22,5 +22,6 @@ cdef class Output:
     cdef int note(self, str kind, Py_ssize_t length, Py_ssize_t value) except -1 nogil
     cpdef bytes finish(self)
     cdef int refuse_distance(self, Py_ssize_t distance) except -1 with gil
+    cdef int _end_token(self) noexcept nogil
     @cython.locals(larger=uint8_t[::1])
     cdef int _grow(self, Py_ssize_t length) except -1 with gil

@@ -33,7 +33,7 @@ class Output:
         self.data[pos] = value & 255
         if self.trace is not None:
             self.trace.token(self.packed.token, "literal", pos, 1, value)
-        return 0
+        return self._end_token()
 
     def literals(self, length: int) -> int:
         """Take `length` bytes from the input as they are."""
@@ -42,14 +42,14 @@ class Output:
         words.copy(self.data, pos, self.packed.src, at, length)
         if self.trace is not None:
             self.trace.token(self.packed.token, "literal run", pos, length, -1)
-        return 0
+        return self._end_token()
 
     def repeat(self, value: int, length: int) -> int:
         pos = self.claim(length)
         words.fill(self.data, pos, value, length)
         if self.trace is not None:
             self.trace.token(self.packed.token, "repeat", pos, length, value)
-        return 0
+        return self._end_token()
 
     def copy(self, distance: int, length: int) -> int:
         """Copy from `distance` back, a byte at a time, so that the copy may overlap its own output."""
@@ -59,7 +59,7 @@ class Output:
         words.copy_back(self.data, pos, distance, length)
         if self.trace is not None:
             self.trace.copy(self.packed.token, "copy", pos, length, distance)
-        return 0
+        return self._end_token()
 
     def claim(self, length: int) -> int:
         """For a token of the format's own: add `length` bytes, and return where in `data` to write them.
@@ -76,7 +76,7 @@ class Output:
         """Report such a token, which made the last `length` bytes. `value` is its operand, or -1."""
         if self.trace is not None:
             self.trace.token(self.packed.token, kind, self.pos - length, length, value)
-        return 0
+        return self._end_token()
 
     def finish(self) -> bytes:
         return words.to_bytes(self.data, self.pos if self.packed.size < 0 else min(self.pos, self.packed.size))
@@ -85,6 +85,10 @@ class Output:
         if distance < 1:
             raise damaged(self.packed.token >> 3, f"a copy has distance {distance}, which gives stale memory")
         raise before_start(self.packed.token >> 3, distance, self.pos)
+
+    def _end_token(self) -> int:
+        self.packed.token = 8 * self.packed.at
+        return 0
 
     def _grow(self, length: int) -> int:
         if not 0 <= length <= self.limit - self.pos:

@@ -12,17 +12,17 @@ cdef class Reader:
     cdef int64_t token
     cdef uint64_t held
     cdef int left, word_size
-    cdef bint low_first, big_endian, early
+    cdef bint plain, low_first, big_endian, early
 
-    cdef void start_token(self) noexcept nogil
     cdef void start_bit_token(self) noexcept nogil
     cdef Py_ssize_t take(self, Py_ssize_t count) except -1 nogil
     cdef int byte(self) except -1 nogil
     cdef int word(self) except -1 nogil
     cdef int big_word(self) except -1 nogil
     cdef int flag(self) except -1 nogil
-    @cython.locals(value=int)
     cdef int bits(self, int count) except -1 nogil
+    @cython.locals(value=int)
+    cdef int _any_bits(self, int count) except -1 nogil
     @cython.locals(word=uint64_t)
     cdef int _fetch(self) except -1 nogil
     cdef int _run_out(self) except -1 with gil

@@ -30,9 +30,9 @@ BYTE_FLAGS = Flags()
 class Reader:
     """Reads from `offset` on, and raises a DataError at the end of the input.
 
-    `token` is where the current token starts, in bits, for listings and errors. `flag` moves it to the next whole
-    byte; a format without flags calls `start_token` or `start_bit_token`. `done` and `size` are how many raw bytes
-    there are so far and should be in the end, for the message when the input runs out. An Output keeps them.
+    `token` is where the current token starts, in bits, for listings and errors. It is the byte after the last token
+    or flag; a format that is all bits calls `start_bit_token`. `done` and `size` are how many raw bytes there are so
+    far and should be in the end, for the message when the input runs out. An Output keeps all three up to date.
     """
 
     def __init__(self, src: Bytes, offset: int, flags: Flags = BYTE_FLAGS) -> None:
@@ -44,11 +44,9 @@ class Reader:
         self.held = 0
         self.left = 0
         self.word_size, self.low_first, self.big_endian, self.early = flags
+        self.plain = flags == BYTE_FLAGS  # the commonest kind has a quicker way
         if self.early:
             self._fetch()
-
-    def start_token(self) -> None:
-        self.token = 8 * self.at
 
     def start_bit_token(self) -> None:
         self.token = 8 * self.at - self.left
@@ -60,6 +58,7 @@ class Reader:
         self.at += count
         return self.at - count
 
+    @cython.boundscheck(False)  # `take` has checked the index
     def byte(self) -> int:
         return self.src[self.take(1)]
 
@@ -81,6 +80,15 @@ class Reader:
 
     def bits(self, count: int) -> int:
         """Read a number of up to 24 bits."""
+        if not self.plain:
+            return self._any_bits(count)
+        while self.left < count:
+            self.held = words.shift_left(self.held, 8) | self.byte()
+            self.left += 8
+        self.left -= count
+        return self.held >> self.left & (1 << count) - 1
+
+    def _any_bits(self, count: int) -> int:
         while self.left < count:
             self._fetch()
         self.left -= count

@@ -21,7 +21,6 @@ def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
     out = Output(packed, trace, size + LONGEST, size)
     with cython.nogil:
         while out.pos < size:
-            packed.start_token()
             control = packed.byte()
             if control < 128:
                 out.literals(control + 1)
