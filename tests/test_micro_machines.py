@@ -5,6 +5,8 @@ import pytest
 from support import files_in, run
 
 import retropack
+from retropack.codecs import named
+from retropack.codecs.codec import NO, POSSIBLE, TIDY
 
 FORMAT = "micro-machines"
 NOISE = random.Random(1).randbytes(0x10000)
@@ -138,3 +140,20 @@ def test_series_on_the_command_line(here):
     assert "removed R.PR2" in done.out
     assert sorted(files_in(here)) == ["R.PR0", "R.PR1", "R.PR7", "bank"]
     assert run("decompress", "--series", "r.pr0", "-o", "-").stdout == raw
+
+
+def test_the_probe_doubts_noise_and_a_minimal_stream():
+    probe = named(FORMAT).probe
+    assert len(probe.sift(NOISE, 1, TIDY)) <= 3
+    packed = retropack.compress(art.gba_tiles(64), FORMAT)
+    assert (300, TIDY) in probe.sift(bytes(300) + packed + NOISE[:300], 1, TIDY)
+    assert probe.judge(packed[:-1], 0) == probe.judge(packed, -1) == probe.judge(packed, len(packed)) == NO
+
+
+def test_the_probe_accepts_only_what_the_decoder_reads():
+    found = named(FORMAT).probe.sift(NOISE, 2, POSSIBLE)
+    assert found
+    for offset, verdict in found:
+        assert offset % 2 == 0
+        assert named(FORMAT).probe.judge(NOISE, offset) == verdict
+        assert retropack.decompress(NOISE, FORMAT, offset)

@@ -11,7 +11,7 @@ No header. A control byte gives eight flags, top bit first: 0 is a literal, 1 an
     80-FE  copy L=(v>>5&3)+2 from (v&31)+L back       FF  end
 """
 
-from retropack.codecs.codec import Codec, Format, deferred
+from retropack.codecs.codec import Codec, Format, Probe, deferred
 from retropack.codecs.options import Option
 
 MAX_SIZE = 0x10000  # addresses are 16 bits
@@ -25,4 +25,5 @@ CODEC = Codec(
     suffix=".mm",
     decode=deferred("micro_machines.decoder", "decode"),
     encode=deferred("micro_machines.encoder", "encode"),
+    probe=Probe(deferred("micro_machines.probe", "judge"), deferred("micro_machines.probe", "sift")),
 )
