@@ -56,6 +56,7 @@ EDITORS = {
 def test_any_bytes_come_back(layout, size):
     raw = random.Random(size).randbytes(6912 if layout == "zx" else size)
     raw = bytes(byte & 63 for byte in raw) if layout == "vga" else raw
+    raw += bytes(-len(raw) % 24 if LAYOUTS[layout].whole_planes else 0)
     assert from_png(to_png(raw, layout, width=7), layout, size=len(raw)) == raw
     if size == 6912:
         assert from_png(to_png(raw, layout), layout) == raw
@@ -284,3 +285,43 @@ def test_replace_reads_the_old_picture_with_the_formats_options(here):
     flags = ["-f", "zx0", "--version", "1", "--layout", "zx", "--offset", "0"]
     run("decompress", "old", *flags, "-o", "screen.png")
     assert run("replace", "old", "screen.png", *flags, "-o", "-").stdout == packed
+
+
+@pytest.mark.parametrize(
+    ("layout", "raw", "row"),
+    [
+        ("gba1", b"\x05", [1, 0, 1, 0, 0, 0, 0, 0]),
+        ("gba2", b"\x39\x80", [1, 2, 3, 0, 0, 0, 0, 2]),
+        ("snes3", b"\x80\x40" + bytes(14) + b"\x21", [1, 2, 4, 0, 0, 0, 0, 4]),
+        ("sms3", b"\x80\x40\x21", [1, 2, 4, 0, 0, 0, 0, 4]),
+        ("sms3-planes", b"\x80" + bytes(15) + b"\x40" + bytes(15) + b"\x20" + bytes(15), [1, 2, 4] + [0] * 13),
+        ("sms4", b"\x80\x40\x20\x11", [1, 2, 4, 8, 0, 0, 0, 8]),
+        ("md4", b"\x12\x34\x56\x7f", [1, 2, 3, 4, 5, 6, 7, 15]),
+        ("gb2", b"\xa0\x61", [1, 2, 3, 0, 0, 0, 0, 2]),
+        ("bgr333", b"\x00\x0e\x02\x80", [[255, 0, 0], [0, 146, 36]]),
+        ("bgr222", b"\x03\x18", [[255, 0, 0], [0, 170, 85]]),
+        ("bgr444", b"\x0f\x00\x80\x01", [[255, 0, 0], [0, 136, 17]]),
+    ],
+)
+def test_where_other_consoles_keep_their_bits(layout, raw, row):
+    assert np.asarray(opened(to_png(raw, layout)))[0].tolist() == row
+
+
+@pytest.mark.parametrize(
+    ("layout", "tile", "order"),
+    [
+        ("snes4", "16x24", [[0, 1], [2, 3], [4, 5]]),
+        ("gba4", "16x24/8x8", [[0, 1], [2, 3], [4, 5]]),
+        ("md4", "16x24", [[0, 3], [1, 4], [2, 5]]),
+    ],
+)
+def test_sprites_are_made_of_tiles(layout, tile, order):
+    raw = random.Random(1).randbytes(6 * 32)
+    tiles = np.asarray(opened(to_png(raw, layout, width=1))).reshape(6, 8, 8)
+    png = to_png(raw, layout, tile=tile)
+    assert (np.asarray(opened(png)) == np.block([[tiles[number] for number in row] for row in order])).all()
+    assert from_png(png, layout, tile=tile) == raw
+
+
+def test_a_plain_tile_size_on_the_gba_is_still_rows_of_pixels():
+    assert np.asarray(opened(to_png(bytes(range(256)), "gba8", tile="16x16")))[1, 0] == 16

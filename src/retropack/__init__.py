@@ -20,7 +20,7 @@ _LAZY = {
     "codecs.choosing": ("compare",),
     "codecs.gba_huffman.console": ("HuffUnComp", "huff_uncomp"),
     "games.micro_machines.series": ("read_series", "write_series"),
-    "graphics.pictures": ("from_png", "to_png"),
+    "graphics.view": ("from_png", "to_png"),
     "project.building": ("build",),
     "project.extracting": ("Extracted", "extract"),
     "rom.hits": ("Hit",),
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from retropack.codecs.choosing import compare
     from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
     from retropack.games.micro_machines.series import read_series, write_series
-    from retropack.graphics.pictures import from_png, to_png
+    from retropack.graphics.view import from_png, to_png
     from retropack.project.building import build
     from retropack.project.extracting import Extracted, extract
     from retropack.rom.hits import Hit

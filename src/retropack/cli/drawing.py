@@ -11,7 +11,7 @@ from retropack.core.files import MAX_FILE, read_file
 from retropack.graphics.layouts import LAYOUTS
 
 if TYPE_CHECKING:
-    from retropack.graphics.pictures import View
+    from retropack.graphics.view import View
 
 size_option = click.option("--size", type=number, metavar="N", help="Raw bytes, if the PNG has room for more.")
 
@@ -50,6 +50,6 @@ def take_view(flags: dict[str, Any], *files: str | None) -> "View | None":
         if any(Path(name or "").suffix.lower() == ".png" for name in files):
             raise click.UsageError("a PNG needs --layout, to say how the console stores its pixels")
         return None
-    from retropack.graphics.pictures import View
+    from retropack.graphics.view import View
 
     return View(layout, width, tile, palette and read_file(palette), row or 0, tiles and read_file(tiles))

@@ -1,64 +1,78 @@
 """Tilemaps drawn with their tiles, flips and palettes, and found again from a picture."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError
-from retropack.graphics.layouts import Layout
-from retropack.graphics.zx_screen import Pixels
+from retropack.graphics.colours import Pixels, Values
+from retropack.graphics.layouts import Entries
 
 
-class Fields(NamedTuple):
-    """Where a map's word has its flips and its palette; the low 10 bits are the tile."""
-
-    horizontal: int
-    vertical: int
-    palette: int
-    palettes: int
+def to_words(raw: Bytes, entries: Entries) -> Values:
+    """A last entry that is cut short is filled with zeros."""
+    return np.frombuffer(bytes(raw) + bytes(-len(raw) % entries.size), _type(entries)).astype(np.int64)
 
 
-def fields(layout: Layout) -> Fields:
-    found = Fields(14, 15, 10, 8) if layout.planar else Fields(10, 11, 12, 16)
-    return found._replace(palettes=1) if layout.bits == 8 else found
+def from_words(words: Values, entries: Entries) -> bytes:
+    return words.astype(_type(entries)).tobytes()
 
 
-def draw(raw: Bytes, tiles: Pixels, layout: Layout) -> Pixels:
-    """A cell for each word. Its indices count from the start of the whole palette; missing tiles are blank."""
-    where = fields(layout)
-    words = np.frombuffer(bytes(raw) + bytes(len(raw) & 1), "<u2")
-    bank = np.zeros((1024, *tiles.shape[1:]), np.uint8)
-    bank[: len(tiles)] = tiles[:1024]
-    cells = bank[words & 1023]
-    for bit, axis in ((where.horizontal, 2), (where.vertical, 1)):
-        flipped = words >> bit & 1 == 1
-        cells[flipped] = np.flip(cells[flipped], axis)
-    first_colour = (words >> where.palette & where.palettes - 1) << layout.bits
-    return np.asarray(cells + first_colour[:, None, None], np.uint8)
+def tile_numbers(words: Values, entries: Entries) -> Values:
+    return words & (1 << entries.tile_bits) - 1
 
 
-def find(cells: Pixels, across: int, tiles: Pixels, layout: Layout, original: Bytes) -> bytes:
-    """Words that draw the cells. One that draws its cell already stays as it is in `original`, priority and all."""
-    where = fields(layout)
+def palette_rows(words: Values, entries: Entries) -> Values:
+    return words >> entries.palette & entries.palettes - 1
+
+
+def drawing_bits(entries: Entries) -> int:
+    """The bits of an entry that say what is drawn. The others, such as priority, are the game's own business."""
+    flips = sum(1 << bit for bit in (entries.horizontal, entries.vertical) if bit is not None)
+    return (1 << entries.tile_bits) - 1 | flips | entries.palettes - 1 << entries.palette
+
+
+def flipped(tile: Pixels, entries: Entries) -> list[tuple[Pixels, int]]:
+    """A tile, or an array of them, in each way that an entry can show it, with the bits that say so."""
+    ways = [(tile, 0)]
+    for bit, axis in ((entries.horizontal, -1), (entries.vertical, -2)):
+        if bit is not None:
+            ways += [(np.flip(pixels, axis), bits | 1 << bit) for pixels, bits in ways]
+    return ways
+
+
+def draw(words: Values, tiles: Pixels, entries: Entries, bits: int) -> Pixels:
+    """A cell for each entry. Its indices count from the start of the whole palette; missing tiles are blank."""
+    bank = np.concatenate([tiles, np.zeros((1, *tiles.shape[1:]), np.uint8)])
+    cells = bank[np.minimum(tile_numbers(words, entries), len(tiles))]
+    for bit, axis in ((entries.horizontal, 2), (entries.vertical, 1)):
+        if bit is not None:
+            turned = words >> bit & 1 == 1
+            cells[turned] = np.flip(cells[turned], axis)
+    first_colours = (palette_rows(words, entries) << bits).astype(np.uint8)
+    return np.asarray(cells + first_colours[:, None, None], np.uint8)
+
+
+def find(cells: Pixels, across: int, tiles: Pixels, entries: Entries, bits: int, original: Values) -> Values:
+    """Entries that draw the cells. One that draws its cell already stays as it is in `original`, priority and all."""
     known: dict[bytes, int] = {}
-    for vertical in range(2):
-        for horizontal in range(2):
-            for number, tile in enumerate(tiles[:1024, :: 1 - 2 * vertical, :: 1 - 2 * horizontal]):
-                known.setdefault(tile.tobytes(), number | horizontal << where.horizontal | vertical << where.vertical)
-    before = draw(original, tiles, layout)
-    out = bytearray()
+    for bank, flips in flipped(tiles[: 1 << entries.tile_bits], entries):
+        for number, tile in enumerate(bank):
+            known.setdefault(tile.tobytes(), number | flips)
+    before = draw(original, tiles, entries, bits)
+    words = np.zeros(len(cells), np.int64)
+    words[: len(original)] = original[: len(cells)]
     for k, cell in enumerate(cells):
-        old = original[2 * k : 2 * k + 2]
-        if old and (before[k] == cell).all():
-            out += old
+        if k < len(before) and (before[k] == cell).all():
             continue
-        pixels = cell & (1 << layout.bits) - 1
+        pixels = cell & (1 << bits) - 1
         # Colour 0 of every palette is the backdrop, so only the others say which palette it is.
-        rows = set((cell[pixels > 0] if pixels.any() else cell[:1, 0]).astype(int) >> layout.bits)
+        rows = set((cell[pixels > 0] if pixels.any() else cell[:1, 0]).astype(int) >> bits)
         if len(rows) > 1 or pixels.tobytes() not in known:
             fault = "mixes colours of two palettes" if len(rows) > 1 else "is none of the tiles, however flipped"
             raise DataError(f"the cell at pixel ({k % across * cell.shape[1]}, {k // across * cell.shape[0]}) {fault}")
-        priority = int.from_bytes(old, "little") & 0x2000 if layout.planar else 0
-        out += (known[pixels.tobytes()] | int(rows.pop()) << where.palette | priority).to_bytes(2, "little")
-    return bytes(out)
+        words[k] = words[k] & ~drawing_bits(entries) | known[pixels.tobytes()] | int(rows.pop()) << entries.palette
+    return words
+
+
+def _type(entries: Entries) -> str:
+    return f"{'>' if entries.big_endian else '<'}u{entries.size}"

@@ -9,8 +9,9 @@ from PIL import Image
 
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError
-from retropack.graphics import png, tiles, zx_screen
-from retropack.graphics.zx_screen import Pixels
+from retropack.graphics import indexing, png, tiles, zx_screen
+from retropack.graphics.colours import Pixels
+from retropack.graphics.indexing import Palette
 
 COLOURS = np.array(zx_screen.PALETTE, np.uint8)
 INDICES = np.arange(256)
@@ -25,7 +26,7 @@ def to_png(screen: Bytes) -> bytes:
 
 def from_picture(picture: Image.Image, original: Bytes | None) -> bytes:
     """A cell whose indices do not spell an attribute is read by its colours, and the darker becomes the paper."""
-    kept = png.kept_indices(picture, PALETTE)
+    kept = indexing.kept_indices(picture, Palette(PALETTE))
     shown = tiles.from_sheet(_colours(picture), (8, 8))
     before = None if original is None else _cells(original)
     bits = np.zeros((768, 8, 8), np.uint8)
@@ -69,5 +70,5 @@ def _attribute(cell: Pixels) -> int | None:
 
 def _colours(picture: Image.Image) -> Pixels:
     """Indices into the Spectrum's own palette. Black, which it has twice, is always 0."""
-    found = png.indices(picture.convert("RGBA"), np.delete(COLOURS, 8, axis=0))
+    found = indexing.indices(picture.convert("RGBA"), Palette(np.delete(COLOURS, 8, axis=0)))
     return np.asarray(found + (found >= 8), np.uint8)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from retropack.core.errors import DataError
 from retropack.core.files import read_file
 from retropack.graphics.layouts import LAYOUTS
-from retropack.graphics.pictures import View
+from retropack.graphics.view import View
 from retropack.project import manifest
 
 NAME = "retropack.lock"
