@@ -20,7 +20,7 @@ from retropack.graphics.zx_screen import PALETTE, to_pixels
 from retropack.spectrum import sources
 from retropack.spectrum.animation import Frame, Settings, to_delays
 from retropack.spectrum.binary import make_binary, read_binary
-from retropack.spectrum.pictures import read_pictures
+from retropack.spectrum.clips import read_pictures
 from retropack.spectrum.sca import read_sca
 
 SCREENS = rolling(12)
@@ -115,7 +115,7 @@ def test_transparency_and_disposal(here):
     pictures[..., 1] = 255  # green, but clear
     for number, picture in enumerate(pictures):
         picture[8:16, 16 * number : 16 * number + 8] = 255
-    for path in (save(here / "a.gif", pictures, disposal=2, duration=0), save(here / "a.png", pictures)):
+    for path in (save(here / "a.gif", pictures, disposal=2, duration=20), save(here / "a.png", pictures)):
         frames = read(path)
         assert [frame.delay for frame in frames] == [1, 1, 1]
         for frame, picture in zip(frames, pictures, strict=True):
@@ -186,6 +186,13 @@ def test_a_picture_that_returns_gives_the_same_screen(here):
 )
 def test_the_running_time_is_what_is_rounded(milliseconds, delays):
     assert to_delays(Fraction(ms, 1000) for ms in milliseconds) == delays
+
+
+def test_the_shortest_gif_delays_are_slowed_as_in_browsers(here):
+    path = save(here / "a.gif", map(rgb, SCREENS[:4]), duration=[0, 10, 20, 40])
+    assert [frame.delay for frame in read(path)] == [5, 5, 1, 2]
+    assert [frame.delay for frame in read(path, frames=1)] == [5]
+    assert [frame.delay for frame in read(save(here / "still.gif", [rgb(SCREENS[0])]))] == [1]
 
 
 def test_fps_and_frames(here):

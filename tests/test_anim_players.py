@@ -22,7 +22,7 @@ def assemble(folder, *args):
     return (folder / args[1]).read_bytes()
 
 
-@pytest.mark.parametrize("name", [*DIALECTS, "zx0", "tape"])
+@pytest.mark.parametrize("name", [*DIALECTS, "zx0", "zx0back", "tape"])
 def test_source_and_bytes_agree(name, tmp_path):
     shutil.copytree(PLAYERS, tmp_path, dirs_exist_ok=True)
     assert assemble(tmp_path, f"{name}.asm", "out.bin", "out.sym") == dialects.player_file(f"{name}.bin")
@@ -92,6 +92,38 @@ def test_zx0_unpacker(version, player):
         z80 = Z80({at: dialects.player_file(player), 0x1000: packed})
         assert z80.call(at, hl=0x1000, de=0x4000) == retropack.info(packed, "zx0", version=version)["t_states"]
         assert (z80.read(0x4000, len(raw)), z80.cpu.hl, z80.cpu.de) == (raw, 0x1000 + len(packed), 0x4000 + len(raw))
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_zx0_unpacks_in_place_beside_its_prefix(backwards):
+    rng = random.Random(7)
+    for _ in range(30):
+        known = patterned(rng, rng.randint(1, 900))
+        raw = known[rng.randrange(len(known)) :] + patterned(rng, rng.randint(1, 3000)) + rng.randbytes(9)
+        options = {"backwards": backwards, "prefix": known}
+        packed = retropack.compress(raw, "zx0", **options)
+        facts = retropack.info(packed, "zx0", **options)
+        end = 0x8000 + len(raw)
+        if backwards:
+            at = 0x8000 - facts["gap"]
+            z80 = Z80({0x300: dialects.player_file("zx0back.bin"), at: packed, end: known})
+            time = z80.call(0x300, hl=at + len(packed) - 1, de=end - 1)
+        else:
+            at = end + facts["gap"] - len(packed)
+            z80 = Z80({0x300: dialects.player_file("zx0.bin"), at: packed, 0x8000 - len(known): known})
+            time = z80.call(0x300, hl=at, de=0x8000)
+        assert (z80.read(0x8000, len(raw)), time) == (raw, facts["t_states"])
+
+
+@pytest.mark.parametrize("goal", ["smallest", "original"])
+def test_info_gives_the_time_of_the_prose_player(goal):
+    blank = bytes(6912)
+    for previous, raw in pairwise([blank, blank, b"\1" + blank[1:], blank[1:] + b"\1", *rolling(4)]):
+        options = {"dialect": "prose", "previous": previous}
+        delta = retropack.compress(raw, "zx-delta", goal, **options)
+        z80 = Z80({0x3000: dialects.player_file("prose.bin"), 0x3001: b"\0\x60", 0x4000: previous, 0x6000: delta})
+        assert z80.call(0x3000) == retropack.info(delta, "zx-delta", **options)["t_states"]
+        assert z80.read(0x4000, 6912) == raw
 
 
 def in_own_program(folder, origin):

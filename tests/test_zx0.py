@@ -1,5 +1,6 @@
 """ZX0 beyond the shared suite: the search against a plain one, the window's edge, and what is refused."""
 
+import csv
 import random
 import tracemalloc
 from math import inf
@@ -7,7 +8,7 @@ from math import inf
 import pytest
 from cases import patterned
 from spectrum_support import rolling
-from support import shared_files
+from support import SHARED, needs_shared, shared_files
 
 import retropack
 
@@ -92,6 +93,46 @@ def test_memory_for_packing():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 64 * len(raw)
+
+
+@needs_shared
+def test_the_official_packers_modes():
+    folder = SHARED / "vectors/zx0"
+    for row in csv.DictReader((folder / "modes.tsv").read_text().splitlines(), delimiter="\t"):
+        stem, flags = row["stream"].partition(".")[0], row["official_flags"]
+        options = {"backwards": "-b" in flags, "version": 1 if "-c" in flags else 2}
+        if "+" in flags:
+            options["prefix"] = (folder / f"{stem}.{'suffix' if '-b' in flags else 'prefix'}").read_bytes()
+        raw, theirs = (folder / f"{stem}.raw").read_bytes(), (folder / row["stream"]).read_bytes()
+        assert retropack.decompress(theirs, "zx0", **options) == raw
+        assert retropack.info(theirs, "zx0", **options)["gap"] == int(row["delta"])
+        ours = retropack.compress(raw, "zx0", **options)
+        assert len(ours) <= int(row["packed_bytes"]), row
+        assert retropack.decompress(ours, "zx0", **options) == raw
+
+
+@pytest.mark.parametrize("goal", ["smallest", "fast"])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_any_prefix(goal, backwards):
+    rng = random.Random(11)
+    for size in [*range(6), 40000, *(rng.randrange(400) for _ in range(60))]:
+        data = patterned(rng, size + rng.choice([1, 2, 3, 300]))
+        options = {"backwards": backwards, "prefix": data[:size]}
+        packed = retropack.compress(data[size:], "zx0", goal, **options)
+        assert retropack.decompress(packed, "zx0", **options) == data[size:]
+    noise = rng.randbytes(3000)
+    packed = retropack.compress(noise, "zx0", goal, backwards=backwards, prefix=noise)
+    assert len(packed) < 12
+    with pytest.raises(retropack.DataError, match="reaches 3,000 back"):
+        retropack.decompress(packed, "zx0", backwards=backwards)
+
+
+def test_a_backward_stream_is_read_from_the_end():
+    packed = retropack.compress(b"abcabcabd", "zx0", backwards=True)
+    assert retropack.read(b"junk" + packed, "zx0", 4, backwards=True) == (b"abcabcabd", len(packed), "zx0", ())
+    assert "starts only at 0x4" in retropack.read(b"junk" + packed, "zx0", backwards=True).warnings[0]
+    with pytest.raises(retropack.DataError, match="counting back"):
+        retropack.decompress(packed[2:], "zx0", backwards=True)
 
 
 def test_the_wrong_version_is_refused():

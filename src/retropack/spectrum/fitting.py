@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import combinations
-from typing import Any
 
 from retropack.core.errors import LimitError
 from retropack.spectrum.animation import Animation, Frame, Settings
@@ -13,7 +12,7 @@ from retropack.spectrum.tape import Layout, Planner, write_tape
 
 OVERHEAD = 1100  # T-states at most that players/tape.asm spends on a step, with its interrupt
 TICK_OVERHEAD = 300  # and on each further interrupt
-REMEDIES: tuple[tuple[str, Any, str], ...] = (
+REMEDIES: tuple[tuple[str, int | str, str], ...] = (
     ("machine", 128, "--machine 128"),
     ("dialect", "compact", "--dialect compact"),
     ("second_stage", "ram", "--second-stage ram"),
@@ -83,10 +82,10 @@ def _remedies(planner: Planner, frames: list[Frame], settings: Settings) -> Iter
     options = [remedy for remedy in REMEDIES if getattr(settings, remedy[0]) != remedy[1]]
     if settings.mode == "interlace":
         options.pop()  # the frames were read as fields
-    found: list[set[tuple[str, Any, str]]] = []
+    found: list[set[tuple[str, int | str, str]]] = []
     for count in range(1, len(options) + 1):
         for chosen in combinations(options, count):
-            changed = settings._replace(**{field: value for field, value, _ in chosen})
+            changed = settings._replace(**{field: value for field, value, _ in chosen})  # type: ignore[arg-type]
             if not any(less <= set(chosen) for less in found) and not planner.lay_out(frames, changed, True).excess:
                 found.append(set(chosen))
                 yield " ".join(flag for _, _, flag in chosen)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from retropack.codecs.codec import Facts
 from retropack.core.errors import Error
 from retropack.spectrum.animation import Frame
 
@@ -39,7 +40,7 @@ def mismatch() -> Error:
     return Error("the packed animation does not unpack to its frames; this is a bug in retropack")
 
 
-def summarise(frames: list[Frame], packed: Packed) -> dict[str, Any]:
+def summarise(frames: list[Frame], packed: Packed) -> Facts:
     worst = max(packed.costs, key=lambda cost: cost.load, default=None)
     return {
         "frames": len(frames),

@@ -127,8 +127,8 @@ class _Gatherer:
                 yield (data[at : at + size],), TICK
 
     def _convert(self, data: bytes) -> Iterator[tuple[tuple[bytes, ...], Fraction]]:
+        from retropack.spectrum.clips import read_pictures
         from retropack.spectrum.convert import Converter
-        from retropack.spectrum.pictures import read_pictures
 
         self.converter = self.converter or Converter(self.reading.mono, self.reading.dither, self.reading.interlace)
         for picture, duration in read_pictures(data, self.wanted()):

@@ -10,7 +10,7 @@ cdef uint64_t ONES, HIGHS
 @cython.final
 cdef class Search:
     cdef const uint8_t[::1] raw
-    cdef int size, width, slack, near, reach, period, copy_top, literal_top
+    cdef int size, begin, width, slack, near, reach, period, copy_top, literal_top
     cdef bint hasty
     cdef const int[::1] hints
     cdef int[::1] best, copy_bits, copy_distance, copy_origin, literals_from, sleepers, earlier, unlike, latest
@@ -28,6 +28,8 @@ cdef class Search:
     cdef inline int _lead(self, int pos) noexcept nogil
     @cython.locals(longest=int, cut=int, bits=int, distance=int, afresh=int, tolerable=int)
     cdef inline void _wake(self, int pos) noexcept nogil
+    @cython.locals(pair=int, place=int)
+    cdef inline void _remember(self, int pos) noexcept nogil
     @cython.locals(before=int, pair=int, place=int, oldest=int, at=Py_ssize_t)
     cdef inline void _open_chains(self, int pos) noexcept nogil
     cdef inline void _open(self, int distance, int pos) noexcept nogil

@@ -2,11 +2,13 @@
 
 Everything that happens at one distance is a *chain*: a copy, then literals and a repeat for each later run of
 bytes that match at that distance. Where it starts and its distance describe a chain fully, so no paths are stored.
-Each distance holds one chain, which sleeps in a list by position until its run ends or its next run starts.
+Each distance holds one chain. Nothing happens to a chain until its run ends or its next run starts, so it *sleeps*
+in a list for that position, and is woken when the search gets there.
 
 This is the official compressor's search, less the work that cannot pay: a chain opens only on a run of two
 bytes or more, and is dropped once it is `slack` bits worse than starting afresh. Chains up to `near` are never
-dropped: in a table of records they gain a little on every one. Neither search is proved optimal.
+dropped, since in a table of short records such a chain saves a few bits on each record and so catches up in the end.
+Neither search is proved optimal.
 """
 
 import cython
@@ -16,7 +18,7 @@ from retropack.core.buffers import Bytes, Ints, ints
 
 WINDOW = 32640
 NEVER = 0x3FFFFFFF
-BANDS = 8  # of distances whose high parts take the same number of bits
+BANDS = 8  # a band is all the distances that take the same number of bits
 CUTS = 1024  # a repeat is tried at every length up to this, and at its full length
 HINTED = 64  # hints are the best matches of up to this length, so they are no help inside a longer one
 PATIENCE = 64  # literals in a row, after which a hasty search drops a chain
@@ -25,14 +27,17 @@ HIGHS = 0x8080808080808080
 
 
 class Search:
-    """`width` is how many earlier places are tried at a position, beside the rows of distances in `hints`.
+    """Parses `raw` from `begin` on. What lies before that is the prefix, which copies may read.
 
-    A `hasty` search opens no chain on a run that ends inside a longer one and offers no cheaper copy.
+    `width` is how many earlier places are tried at a position. `hints` holds further distances to try, in rows of one
+    for each position. A `hasty` search passes over a match that ends sooner than one which it already follows,
+    unless the match is nearer and so cheaper to copy.
     """
 
-    def __init__(self, raw: Bytes, width: int, slack: int, near: int, hasty: bool, hints: Ints) -> None:
+    def __init__(self, raw: Bytes, begin: int, width: int, slack: int, near: int, hasty: bool, hints: Ints) -> None:
         self.raw = raw
         self.size = size = len(raw)
+        self.begin = begin
         self.width = width
         self.slack = slack
         self.near = near
@@ -47,19 +52,20 @@ class Search:
         self.copy_origin = ints(size + 1)
         self.literals_from = ints(size + 1)
         self.sleepers = ints(size + 1)
-        # By position in the window: the last place with the same two bytes, and the last such after another byte.
+        # By position in the window: the last place with the same two bytes, and the last such place that
+        # follows a different byte. Only there does a new run start; at the others an older one goes on.
         self.earlier = ints(0x8000)
         self.unlike = ints(0x8000)
         self.latest = ints(0x10000)
-        # By distance: the chain's origin, its run (start and end) and its bits. In a run these are the bits at the
-        # end, if it is a repeat; between runs, at the end of the last.
+        # By distance: where the chain starts, the start and end of its latest run, and the bits of the whole parse
+        # up to that end. While the chain's first run lasts, the bits are not yet known and hold NEVER.
         distances = min(size, WINDOW) + 2
         self.origin = ints(distances)
         self.start = ints(distances)
         self.end = ints(distances)
         self.bits = ints(distances)
-        self.wakes = ints(distances)  # 0 for no chain
-        self.link = ints(distances)
+        self.wakes = ints(distances)  # the position at which the chain wakes, or 0 for no chain
+        self.link = ints(distances)  # the next chain that wakes there
         # By band: a queue of runs, each of which ends after the one before, linked by distance.
         self.first = ints(BANDS)
         self.last = ints(BANDS)
@@ -71,28 +77,33 @@ class Search:
         self.copy_starts = ints(size + 2)
         self.copy_top = 0
         self.literal_starts = ints(64)
+        self.literal_starts[0] = begin
         self.literal_top = 1
 
-    @cython.boundscheck(False)  # here and below: positions are at most size, and distances at most min(pos, WINDOW)
+    @cython.boundscheck(False)  # the tables by position have size + 1 entries
     def run(self) -> int:
         """Fill the tables by position, and return the bits of the parse."""
         with cython.nogil:
             for pos in range(1, self.size + 1):
                 self.copy_bits[pos] = NEVER
-            # The first literals have no bit before them, and leave distance 1 behind: a chain with origin 0.
-            self.copy_bits[0] = self.bits[1] = -1
-            self._sleep_until_match(1, 1)
-            for pos in range(1, self.size + 1):
+            # The first literals have no bit before them, and leave distance 1 behind: a chain that starts at `begin`.
+            self.copy_bits[self.begin] = self.bits[1] = -1
+            self.origin[1] = self.end[1] = self.begin
+            self._sleep_until_match(1, self.begin + 1)
+            for pos in range(min(self.begin + 1, self.size - 1)):
+                self._remember(pos)
+            for pos in range(self.begin + 1, self.size + 1):
                 self._end_copies(pos)
                 self._settle(pos)
                 self._wake(pos)
                 if pos + 2 <= self.size:
+                    self._remember(pos)
                     self._open_chains(pos)
         return self.best[self.size]
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # the queues hold distances, which are at most min(pos, WINDOW)
     def _end_copies(self, pos: int) -> None:
-        """Offer the copies that end here. A farther band counts only if its run began sooner."""
+        """Offer the copies that end here. A farther band costs more, so it is tried only if its run began sooner."""
         soonest = pos - 1
         for band in range(BANDS):
             distance = self.first[band]
@@ -104,7 +115,7 @@ class Search:
                 if self.end[distance] == pos:
                     self.first[band] = self.queued[distance]
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # the stack holds at most one entry for each earlier position
     def _copy_start(self, soonest: int, pos: int) -> int:
         """The best place, from `soonest` on, for a copy that ends at `pos` to start."""
         low = NEVER
@@ -118,14 +129,14 @@ class Search:
             low = min(low, price)
         return found
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # no run ends past size
     def _offer(self, pos: int, bits: int, distance: int, origin: int) -> None:
         if bits < self.copy_bits[pos]:
             self.copy_bits[pos] = bits
             self.copy_distance[pos] = distance
             self.copy_origin[pos] = origin
 
-    @cython.boundscheck(False)  # the literal stack rises by at least a bit an entry, and by under 50 in all
+    @cython.boundscheck(False)  # the stack has under 64 entries: their leads rise, and by less than 50 in all
     def _settle(self, pos: int) -> None:
         """Weigh the best copy that ends here against literals."""
         low = self.copy_bits[pos]
@@ -143,11 +154,12 @@ class Search:
             self.literal_starts[self.literal_top] = pos
             self.literal_top += 1
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # callers give positions up to size
     def _lead(self, pos: int) -> int:
+        """The bits up to a copy that ends here, against 8 a byte. The lower, the better a start for literals."""
         return self.copy_bits[pos] - 8 * pos
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # the lists hold distances up to min(pos, WINDOW), and a cut is at most CUTS
     def _wake(self, pos: int) -> None:
         """Close the runs that end here, and start the repeats that begin here."""
         longest = 0
@@ -193,23 +205,27 @@ class Search:
         self.copy_starts[self.copy_top] = pos - 1
         self.copy_top += 1
 
-    @cython.boundscheck(False)
-    def _open_chains(self, pos: int) -> None:
-        """Start a run at each distance where two bytes begin to match."""
-        before = self.raw[pos - 1]
-        if pos == 1:
-            self.earlier[0] = self.unlike[0] = -1
-            self.latest[before << 8 | self.raw[1]] = 1
+    @cython.boundscheck(False)  # callers keep pos + 1 < size; the tables are indexed by two bytes or by a masked place
+    def _remember(self, pos: int) -> None:
+        """Link this position to the earlier ones that start with the same two bytes."""
         pair = self.raw[pos] << 8 | self.raw[pos + 1]
         place = self.latest[pair] - 1
         self.latest[pair] = pos + 1
         self.earlier[pos & 0x7FFF] = place
+        if place > 0 and place >= pos - WINDOW and self.raw[place - 1] == self.raw[pos - 1]:
+            place = self.unlike[place & 0x7FFF]
+        self.unlike[pos & 0x7FFF] = place
+
+    @cython.boundscheck(False)  # a place is used only if it is in the window, and so at least 0 and before pos
+    def _open_chains(self, pos: int) -> None:
+        """Start a run at each distance where two bytes begin to match."""
+        before = self.raw[pos - 1] if pos > self.begin + 1 else -1  # no run is open yet where the first copy may start
+        pair = self.raw[pos] << 8 | self.raw[pos + 1]
+        place = self.earlier[pos & 0x7FFF]
         oldest = max(0, pos - WINDOW)
-        for tried in range(self.width):
+        for _ in range(self.width):
             if place > 0 and place >= oldest and self.raw[place - 1] == before:
                 place = self.unlike[place & 0x7FFF]
-            if not tried:
-                self.unlike[pos & 0x7FFF] = place
             if place < oldest:
                 break
             self._open(pos - place, pos)
@@ -221,13 +237,13 @@ class Search:
                 self._open(pos - place, pos)
             at += self.size
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # callers keep the distance within min(pos, WINDOW)
     def _open(self, distance: int, pos: int) -> None:
         if not self.wakes[distance]:
             self.bits[distance] = NEVER
             self._start_run(distance, pos)
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # the distance is at most min(pos, WINDOW), whose band is the last
     def _start_run(self, distance: int, pos: int) -> int:
         length = 1
         # Inside a long periodic stretch, every multiple of the period matches to its end.
@@ -248,18 +264,17 @@ class Search:
             self.last[band] = distance
             self.queued[distance] = 0
         elif self.hasty and self.bits[distance] == NEVER and pos + length < self.reach:
-            return length  # no copy needs this run, and nearly all such chains are dropped at their first literal
+            return length  # a cheaper and longer run covers this one, so its chain would hardly ever be chosen
         self._sleep(distance, pos + length)
         return length
 
-    @cython.boundscheck(False)
     def _sleep_until_match(self, distance: int, pos: int) -> None:
         stop = min(self.size, pos + PATIENCE) if self.hasty else self.size
         pos = next_match(self.raw, pos, stop, distance)
         if pos < stop:
             self._sleep(distance, pos)
 
-    @cython.boundscheck(False)
+    @cython.boundscheck(False)  # the distance is at most min(size, WINDOW), and no chain wakes past size
     def _sleep(self, distance: int, until: int) -> None:
         self.wakes[distance] = until
         self.link[distance] = self.sleepers[until]

@@ -44,7 +44,7 @@ def _rules(byte: int) -> tuple[Rule, ...]:
 
 
 SMALLEST = _rules(1 << 14)  # time only breaks ties
-# For playing: the smallest stream may rewrite hundreds of unchanged bytes to save one of its own.
+# For animations. The smallest stream may rewrite hundreds of unchanged bytes to save one byte, which is slow to play.
 BALANCED = _rules(128)
 
 
@@ -100,7 +100,7 @@ def play(reader: Reader, frame: bytearray, trace: Trace | None) -> int:
 
 
 def encode(raw: Bytes, previous: Bytes, goal: str) -> bytes:
-    """The smallest stream for every goal: ours is this dialect's first encoder."""
+    """Every goal gives the smallest stream, since there is no older encoder for `original` to follow."""
     return encode_by(raw, previous, SMALLEST)
 
 

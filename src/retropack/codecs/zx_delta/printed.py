@@ -58,9 +58,12 @@ def _closes(end: int) -> bool:
 
 
 def _cheapest_runs(changes: Ints, size: int) -> Ints:
-    """A shortest path over the places where a run may start or end, in two layers: closing run placed or not."""
+    """A shortest path over the places where a run may start or end.
+
+    Exactly one run must end in the closing zone, so there are two layers: 0 before that run is placed, and 1 after.
+    """
     places = ints(len(changes) + 5)
-    unchanged = bytearray(len(places))  # whether the bytes just before each place are
+    unchanged = bytearray(len(places))  # 1 where no byte has changed since the place before
     count = _list_places(changes, size, places, unchanged)
     last_change = changes[len(changes) - 1] if len(changes) else 0
     origin = ints(2 * count)  # by place and layer: the place where the run that ends here starts, or -1

@@ -40,7 +40,7 @@ def t_states(trace: Trace, run_first: bool) -> int:
 
 
 def encode(raw: Bytes, previous: Bytes, goal: str) -> bytes:
-    """Each gap is a choice of its own: its bytes, against 4 for a skip and a count, or 2 at either end."""
+    """A gap is written out if that is no longer than skipping it, which takes 4 bytes, or 2 at an end of the frame."""
     size = len(raw)
     original = goal == "original"
     edges = runs.changed_runs(raw, previous, 1 if original else 4)

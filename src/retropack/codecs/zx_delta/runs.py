@@ -9,7 +9,7 @@ from retropack.core.streams import Reader
 from retropack.core.trace import Trace
 
 
-@cython.boundscheck(False)  # the frames have one size, and runs are at least a byte apart
+@cython.boundscheck(False)  # pos stays below both lengths; runs are a byte apart, so size + 1 edges are the most
 def changed_runs(raw: Bytes, previous: Bytes, gap: int) -> Ints:
     """The start and the end of each run in turn. Gaps of up to `gap` unchanged bytes are swallowed."""
     size = min(len(raw), len(previous))

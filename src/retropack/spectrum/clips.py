@@ -40,7 +40,13 @@ def read_pictures(data: bytes, wanted: int | None = None) -> Iterator[tuple[Pixe
             image.seek(first + number)
             picture = _fit(image)
             duration = Fraction(image.info.get("duration", 0)).limit_denominator(65535) / 1000
-        yield picture, duration
+        # Browsers slow a GIF's delays of 0 and 10 ms to 100 ms, and that is how its author saw it.
+        yield (
+            picture,
+            Fraction(1, 10)
+            if gif and getattr(image, "is_animated", False) and duration <= Fraction(1, 100)
+            else duration,
+        )
 
 
 @contextmanager
