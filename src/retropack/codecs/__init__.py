@@ -21,6 +21,10 @@ CODECS: Registry[Codec] = Registry(
         "dkc-graphics": "dkc_graphics:CODEC",
         "zx0": "zx0:CODEC",
         # Nintendo's later formats.
+        "yaz0": "yaz0:CODEC",
+        "yay0": "yay0:YAY0",
+        "mio0": "yay0:MIO0",
+        "blz": "blz:CODEC",
         # SNES and Game Boy games, and RNC.
         # Mega Drive games.
         # Formats that a description defines.

@@ -2,7 +2,7 @@
 
 from retropack.codecs.codec import Probe, deferred
 from retropack.core.buffers import Bytes
-from retropack.core.errors import cut_short, damaged
+from retropack.core.errors import DataError, cut_short, damaged
 
 MAX_SIZE = 0xFFFFFF
 ALIGNMENT = 4  # the BIOS loads the header as a word
@@ -34,3 +34,8 @@ def stream(kind: int, size: int, body: bytes) -> bytes:
 def overrun(extra: int) -> tuple[str, ...]:
     """The BIOS tests the size only between tokens, and retail games have streams that show it."""
     return (f"the last token runs {extra:,} bytes past the declared size; the console writes them",) if extra else ()
+
+
+def past_size(offset: int, reached: int, size: int) -> DataError:
+    """The later formats allow no such overrun."""
+    return damaged(offset, f"a copy runs {reached - size:,} bytes past the declared size")

@@ -1,7 +1,7 @@
 # Word-wide access, inlined into the kernels. words.py documents each function and is what runs uncompiled.
 # Nothing here checks an index: the caller proves its bounds.
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
 cdef extern from *:
@@ -40,6 +40,12 @@ cdef inline uint64_t load64(const uint8_t[::1] src, Py_ssize_t at) noexcept nogi
 cdef inline uint32_t load32(const uint8_t[::1] src, Py_ssize_t at) noexcept nogil:
     cdef uint32_t value
     memcpy(&value, data(src) + at, 4)
+    return value
+
+
+cdef inline uint16_t load16(const uint8_t[::1] src, Py_ssize_t at) noexcept nogil:
+    cdef uint16_t value
+    memcpy(&value, data(src) + at, 2)
     return value
 
 

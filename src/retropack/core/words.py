@@ -35,6 +35,10 @@ def load32(src: Bytes, at: int) -> int:
     return int(unpack_from("<I", src, at)[0])
 
 
+def load16(src: Bytes, at: int) -> int:
+    return src[at] | src[at + 1] << 8
+
+
 def peek64(src: Bytes, at: int) -> int:
     """Like load64, with zeros for what lies past the end."""
     return int.from_bytes(src[at : at + 8], "little")
