@@ -26,6 +26,10 @@ CODECS: Registry[Codec] = Registry(
         "mio0": "yay0:MIO0",
         "blz": "blz:CODEC",
         # SNES and Game Boy games, and RNC.
+        "lc-lz2": "snes_lz:LC_LZ2",
+        "lc-lz3": "snes_lz:LC_LZ3",
+        "hal": "snes_lz:HAL",
+        "rnc": "rnc:CODEC",
         # Mega Drive games.
         # Formats that a description defines.
         # No packing at all.
