@@ -31,6 +31,9 @@ CODECS: Registry[Codec] = Registry(
         "hal": "snes_lz:HAL",
         "rnc": "rnc:CODEC",
         # Mega Drive games.
+        "kosinski": "kosinski:CODEC",
+        "nemesis": "nemesis:CODEC",
+        "enigma": "enigma:CODEC",
         # Formats that a description defines.
         # No packing at all.
         "raw": "raw:CODEC",
