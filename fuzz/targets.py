@@ -11,8 +11,8 @@ import numpy as np
 
 import retropack
 from retropack.codecs import CODECS
+from retropack.platforms.image import KINDS, Image
 from retropack.project import manifest
-from retropack.rom.image import KINDS, Image
 from retropack.spectrum import dialects
 from retropack.spectrum.animation import Settings
 from retropack.spectrum.binary import read_binary

@@ -133,7 +133,7 @@ def test_faulty_series(here):
 def test_series_on_the_command_line(here):
     raw = art.tile_bank(200) + bytes(64)
     (here / "bank").write_bytes(raw)
-    (here / "R.PR2").write_bytes(b"stale")
+    (here / "R.PR2").write_bytes(retropack.compress(b"stale", "micro-machines"))
     (here / "R.PR7").write_bytes(b"beyond a gap")
     done = run("compress", "--series", "bank", "-o", "R.PR0")
     assert "drops the last 64" in done.err

@@ -62,8 +62,8 @@ def test_relocation_needs_a_pointer_and_space():
     with pytest.raises(retropack.LimitError, match="no pointer to it is known"):
         retropack.replace(orphan, NOISY, SECOND, relocate=True)
     full = GBA[:-0x7F00]
-    with pytest.raises(retropack.LimitError, match=r"largest is 24\d bytes.*--free"):
-        retropack.replace(full, NOISY, FIRST, relocate=True)
+    with pytest.raises(retropack.LimitError, match=r"largest is 256 bytes.*--free"):
+        retropack.replace(full, NOISY, FIRST, relocate=True, free=[(len(full) - 256, len(full))])
     with pytest.raises(retropack.LimitError, match="no free space"):  # other streams are never free
         retropack.replace(full, NOISY, FIRST, relocate=True, free=[(FIRST, SECOND + 1900)])
     for free in ((0x20001, 0x30000), (gba.ROM + 0x20001, gba.ROM + 0x30000)):

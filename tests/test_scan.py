@@ -12,7 +12,7 @@ from support import SHARED, judge, needs_shared, run
 
 import retropack
 from retropack.games.dkc3 import catalogue
-from retropack.rom.image import Image
+from retropack.platforms.image import Image
 
 pytestmark = pytest.mark.filterwarnings("ignore::retropack.HardwareWarning")
 NINTENDO = ["lz10", "lz11", "gba-rle", "gba-huffman", "gba-diff8", "gba-diff16"]
@@ -87,8 +87,8 @@ def test_filters_and_files_without_pointers():
     assert [hit.offset for hit in retropack.scan(data, formats=["lz10"])] == [3]
     assert [hit.size for hit in retropack.scan(data, min_size=1025, max_size=2000)] == [1792]
     assert retropack.scan(b"") == []
-    with pytest.raises(retropack.OptionError, match="micro-machines has nothing to be found by"):
-        retropack.scan(data, formats=["micro-machines"])
+    with pytest.raises(retropack.OptionError, match="zx0 has nothing to be found by"):
+        retropack.scan(data, formats=["zx0"])
 
 
 @pytest.mark.parametrize(

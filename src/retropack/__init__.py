@@ -5,7 +5,7 @@ The names in `__all__` are the whole public surface; see docs/api.md. Submodules
 
 import importlib
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from retropack.codecs.api import compress, decompress, formats, info, read
 from retropack.codecs.codec import Format, Stream
@@ -15,31 +15,31 @@ from retropack.core.streams import COMPILED
 
 # Imported on first use, to keep start-up short.
 _LAZY = {
-    "assets.replacing": ("Edited", "Replacement", "replace"),
-    "assets.scanning": ("scan",),
+    "rom.replacing": ("replace",),
+    "rom.scanning": ("scan",),
     "codecs.choosing": ("compare",),
     "codecs.gba_huffman.console": ("HuffUnComp", "huff_uncomp"),
-    "games.micro_machines.series": ("read_series", "write_series"),
+    "containers.series": ("read_series", "write_series"),
     "graphics.view": ("from_png", "to_png"),
     "project.building": ("build",),
     "project.extracting": ("Extracted", "extract"),
-    "rom.hits": ("Hit",),
+    "records.hits": ("Edited", "Hit", "Replacement"),
     "rom.patches": ("make_patch",),
 }
 if TYPE_CHECKING:
-    from retropack.assets.replacing import Edited, Replacement, replace
-    from retropack.assets.scanning import scan
     from retropack.codecs.choosing import compare
     from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
-    from retropack.games.micro_machines.series import read_series, write_series
+    from retropack.containers.series import read_series, write_series
     from retropack.graphics.view import from_png, to_png
     from retropack.project.building import build
     from retropack.project.extracting import Extracted, extract
-    from retropack.rom.hits import Hit
+    from retropack.records.hits import Edited, Hit, Replacement
     from retropack.rom.patches import make_patch
+    from retropack.rom.replacing import replace
+    from retropack.rom.scanning import scan
 else:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         for module, names in _LAZY.items():
             if name in names:
                 return getattr(importlib.import_module(f"retropack.{module}"), name)

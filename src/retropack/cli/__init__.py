@@ -9,6 +9,7 @@ import click
 
 from retropack import __version__
 from retropack.cli.console import FAILURES, report_failure
+from retropack.core.signals import unwinding
 
 COMMANDS = (
     "compress",
@@ -49,6 +50,7 @@ def main(args: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # file names need not fit the terminal's encoding
     try:
-        cli.main(args, "retropack")
+        with unwinding():
+            cli.main(args, "retropack")
     except FAILURES as failure:
         sys.exit(report_failure(failure))

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import click
 
 from retropack.cli.console import FAILURES, STDOUT, check_json, print_json, progress, report_failure, warn, write_stdout
+from retropack.cli.drawing import Look, files_read
 from retropack.cli.params import FILE, F, json_option, stacked
 from retropack.codecs.codec import Stream
 from retropack.core.errors import Error
-from retropack.core.files import identity, read_file, same_file, write_files
+from retropack.core.files import identity, keep_apart, read_file, spare_inputs, write_files
 
 LONG_WORK = 1 << 20  # bytes of input from which one file gets a progress bar
 
@@ -40,6 +41,7 @@ class Batch(NamedTuple):
     as_json: bool
     jobs: int | None
     into_folder: bool
+    other_inputs: Sequence[Path] = ()  # palettes and the like
 
     @classmethod
     def take(cls, flags: dict[str, Any]) -> "Batch":
@@ -47,7 +49,11 @@ class Batch(NamedTuple):
         flags["into_folder"] = output not in (None, "-") and (
             len(flags["inputs"]) > 1 or output.endswith(("/", os.sep)) or Path(output).is_dir()
         )
-        return cls(*(flags.pop(name) for name in cls._fields))
+        return cls(*(flags.pop(name) for name in cls._fields if name in flags))
+
+    def also_reading(self, look: Look | None, flags: dict[str, Any]) -> "Batch":
+        """Note the files that other flags name, so that no output is written over them."""
+        return self._replace(other_inputs=files_read(look, flags))
 
     def run(self, doing: str, name_output: Callable[[Path], str], work: Work) -> None:
         """Call `work(input, output)` for each input and write what it returns. A failure spares the others."""
@@ -88,10 +94,12 @@ class Batch(NamedTuple):
     def _complete(self, doing: str, targets: list[Path], work: Work) -> list[Report | BaseException]:
         """The report or the failure of each input. This thread writes while the others go on working."""
         inputs = {identity(Path(name)) for name in self.inputs} - {None}
+        written: dict[object, Path] = {}
 
         def finish(name: str, outcome: Callable[[], Result]) -> Report | BaseException:
             try:
                 result = outcome()
+                keep_apart(result.files, written)
                 self._write(result, inputs)
             except BrokenPipeError:
                 raise
@@ -127,12 +135,18 @@ class Batch(NamedTuple):
             write_stdout(result.files[STDOUT])
             return
         named = None if self.output is None or self.into_folder else Path(self.output)
+        spare_inputs(self.other_inputs, [*result.files, *result.stale])
         for path in (*result.files, *result.stale):
-            if identity(path) in inputs and not (named and same_file(path, named)):
+            # Only an input's own name shows that the user means to lose it. A link to it does not.
+            if identity(path) in inputs and not (path == named and _is_one_of(path, self.inputs)):
                 raise Error(f"{path} is an input, and is written over only if -o names it")
             if self.output is None and not self.force and path.exists() and read_file(path) != result.files[path]:
                 raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
         write_files(result.files, result.stale, make_folders=self.into_folder)
+
+
+def _is_one_of(path: Path, names: Sequence[str]) -> bool:
+    return os.path.normcase(os.path.abspath(path)) in {os.path.normcase(os.path.abspath(name)) for name in names}  # noqa: PTH100
 
 
 @contextmanager

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from retropack.cli.console import STDOUT, print_json, progress
+from retropack.cli.console import print_json, progress
 from retropack.cli.editing import editing_options, print_changes
 from retropack.cli.params import PATH
 
@@ -13,8 +13,8 @@ from retropack.cli.params import PATH
 @click.option("--source", type=PATH, help="The original game, if it has moved since it was extracted.")
 def command(
     folder: Path,
-    output: Path | None,
-    patch: Path | None,
+    output: str | None,
+    patch: str | None,
     relocate: bool,
     free: tuple[tuple[int, int], ...],
     as_json: bool,
@@ -23,7 +23,7 @@ def command(
     """Make the game again from an extracted folder. Only what you changed is packed anew."""
     from retropack.project.building import build
 
-    if output == STDOUT:
+    if output == "-":
         raise click.UsageError("build writes files, not standard output")
     with progress("Building"):
         changes = build(folder, output, patch=patch, source=source, relocate=relocate, free=free)

@@ -4,10 +4,11 @@ from typing import Any
 import click
 
 from retropack.cli.console import FAILURES, print_json, print_table, progress, report_failure, warn
-from retropack.cli.drawing import drawing_options, read_raw, size_option, take_view
+from retropack.cli.drawing import Look, drawing_options, read_raw, size_option
 from retropack.cli.params import inputs_argument, json_option
 from retropack.codecs.choosing import compare
 from retropack.codecs.codec import Facts
+from retropack.codecs.options import flags_for
 
 
 @click.command("compare")
@@ -19,7 +20,8 @@ from retropack.codecs.codec import Facts
 @click.option("--destination", type=str.lower, metavar="NAME", help="The memory to unpack to: ewram, iwram or vram.")
 def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: Any) -> None:
     """Show size against unpack time for every format that suits a file."""
-    view = take_view(flags, *inputs)
+    look = Look.take(flags, *inputs)
+    view = look and look.view()
     memories = {name: value for name, value in flags.items() if value is not None}
     reports: list[Facts] = []
     status = 0
@@ -46,9 +48,6 @@ def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: A
 
 def _line(row: Facts, size: int) -> list[object]:
     words = [f"{row['filter']} +"] if row["filter"] else []
-    words.append(row["format"])
-    for name, value in row["options"].items():
-        flag = name.replace("_", "-")
-        words.append(f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag} {value}")
+    words += [row["format"], *flags_for(row["options"])]
     share = round(100 * row["packed_size"] / size) if size else None
     return [" ".join(words), row["packed_size"], share, row["cycles"], row["frames"], row["t_states"], row["vram_safe"]]

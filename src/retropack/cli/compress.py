@@ -5,10 +5,10 @@ import click
 
 from retropack.cli.batch import Batch, Result, batch_options
 from retropack.cli.console import STDOUT
-from retropack.cli.drawing import drawing_options, read_raw, size_option, take_view
+from retropack.cli.drawing import Look, drawing_options, read_raw, size_option
 from retropack.cli.format_flags import given, with_format_flags
 from retropack.cli.params import format_option, goal_option, inputs_argument
-from retropack.codecs import named
+from retropack.codecs import CHOOSERS, named
 from retropack.codecs.api import pack_checked
 from retropack.core import source
 from retropack.core.files import spare_foreign
@@ -17,10 +17,10 @@ from retropack.core.source import SUFFIXES
 
 @click.command("compress", cls=with_format_flags("write"))
 @inputs_argument
-@format_option("The format to write, or gba-auto for the smallest that the GBA BIOS reads.", packing=True)
+@format_option(f"The format to write; {' or '.join(CHOOSERS)} picks the smallest of several.", packing=True)
 @goal_option
 @batch_options
-@click.option("--series", is_flag=True, help="Split into Micro Machines' numbered files; -o names one of them.")
+@click.option("--series", is_flag=True, help="Split into numbered files NAME0, NAME1...; -o names one of them.")
 @click.option("--emit", type=click.Choice(SUFFIXES), help="Write source: C with a header, GNU as, or db lines.")
 @drawing_options
 @size_option
@@ -30,17 +30,20 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
     Without -o, the output is the input's name plus the format's suffix.
     """
     batch = Batch.take(flags)
-    view = take_view(flags, *batch.inputs)
+    look = Look.take(flags, *batch.inputs)
+    view = look and look.view()
+    batch = batch.also_reading(look, flags)
     options = given(flags)
 
     if series:
-        if format not in (None, "micro-machines") or len(batch.inputs) > 1 or batch.output in (None, "-") or emit:
-            raise click.UsageError("--series packs one input as micro-machines, to a name such as -o ROUND1BR.PR0")
-        from retropack.games.micro_machines.series import plan_series
+        from retropack.containers.series import FORMAT, plan_series
+
+        if format not in (None, FORMAT) or len(batch.inputs) > 1 or batch.output in (None, "-") or emit:
+            raise click.UsageError(f"--series packs one input as {FORMAT}, to a name such as -o ROUND1BR.PR0")
 
         def split(name: str, target: Path) -> Result:
             raw, doubts = read_raw(name, view, size)
-            plan = plan_series(raw, target, options)
+            plan = plan_series(raw, target, goal, options)
             return Result(plan.files, plan.stream._replace(warnings=doubts + plan.stream.warnings), plan.stale)
 
         batch.run("Packing", lambda path: path.name, split)

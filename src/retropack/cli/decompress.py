@@ -5,12 +5,15 @@ import click
 
 from retropack.cli.batch import Batch, Result, batch_options
 from retropack.cli.console import read_input
-from retropack.cli.drawing import drawing_options, take_view
+from retropack.cli.drawing import Look, drawing_options
 from retropack.cli.format_flags import given, with_format_flags
 from retropack.cli.params import format_option, inputs_argument
 from retropack.cli.places import Place, place_options
 from retropack.codecs import named
-from retropack.codecs.api import read
+from retropack.codecs.api import read_with
+from retropack.codecs.codec import Stream
+from retropack.codecs.options import Options
+from retropack.core.files import spare_inputs
 
 
 @click.command("decompress", cls=with_format_flags("read"))
@@ -18,7 +21,7 @@ from retropack.codecs.api import read
 @format_option("The format to read, unless a header names it.")
 @place_options
 @batch_options
-@click.option("--series", is_flag=True, help="Join the Micro Machines files NAME.PR0, PR1... to which IN belongs.")
+@click.option("--series", is_flag=True, help="Join the numbered files NAME.PR0, PR1... to which IN belongs.")
 @drawing_options
 def command(format: str | None, series: bool, **flags: Any) -> None:
     """Unpack files, or a stream inside one.
@@ -27,23 +30,30 @@ def command(format: str | None, series: bool, **flags: Any) -> None:
     """
     batch = Batch.take(flags)
     place = Place.take(flags)
-    view = take_view(flags, batch.output)
+    look = Look.take(flags, batch.output)
+    batch = batch.also_reading(look, flags)
     options = given(flags)
-    if series and (format not in (None, "micro-machines") or any(place)):
-        raise click.UsageError("--series reads whole micro-machines files, so it takes no other format or offset")
 
     def unpack(name: str, target: Path) -> Result:
-        if series:
-            from retropack.games.micro_machines.series import read_series
-
-            stream = read_series(name, str(named("micro-machines").settle("read", options)["dialect"]))
+        file = None if series else read_input(name)
+        if file is None:
+            stream = _read_series(name, target, format, place, options)
         else:
-            data = read_input(name)
-            offset, found = place.resolve(data, format)
-            stream = read(data, found, offset, **options)
+            found = place.resolve(file, format)
+            stream = read_with(found.data, found.format, found.offset, {**found.options, **options})
+        view = look and look.view(file, place.image)
         if view and view.spare(len(stream.data)):
             gap = f"the picture has room for more than the data; pack it again with --size {len(stream.data)}"
             stream = stream._replace(warnings=(*stream.warnings, gap))
         return Result({target: view.draw(stream.data) if view else stream.data}, stream)
 
-    batch.run("Unpacking", lambda path: path.name + (".png" if view else ".raw"), unpack)
+    batch.run("Unpacking", lambda path: path.name + (".png" if look else ".raw"), unpack)
+
+
+def _read_series(name: str, target: Path, format: str | None, place: Place, options: Options) -> Stream:
+    from retropack.containers.series import FORMAT, find_parts, read_series
+
+    if format not in (None, FORMAT) or any(place):
+        raise click.UsageError(f"--series reads whole {FORMAT} files, so it takes no other format or offset")
+    spare_inputs((part for part in find_parts(Path(name)).values() if part != Path(name)), [target])
+    return read_series(name, str(named(FORMAT).settle("read", options)["dialect"]))

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import click
 
-from retropack.assets.replacing import Replacement
 from retropack.cli.console import warn
-from retropack.cli.params import PATH, F, json_option, number, stacked
+from retropack.cli.params import OUTPUT, F, json_option, number, stacked
+from retropack.records.hits import Replacement
 
 
 def _range(text: str) -> tuple[int, int]:
@@ -19,8 +19,8 @@ def _range(text: str) -> tuple[int, int]:
 def editing_options(function: F) -> F:
     return stacked(
         function,
-        click.option("-o", "--output", type=PATH, metavar="OUT", help="Where to write the new game."),
-        click.option("--patch", type=PATH, metavar="FILE", help="Write a patch: a name that ends in .bps or .ips."),
+        click.option("-o", "--output", type=OUTPUT, metavar="OUT", help="Where to write the new game."),
+        click.option("--patch", type=OUTPUT, metavar="FILE", help="Write a patch: a name that ends in .bps or .ips."),
         click.option(
             "--relocate", is_flag=True, help="Move what does not fit to free space, and rewrite its pointers."
         ),
@@ -29,7 +29,7 @@ def editing_options(function: F) -> F:
             type=_range,
             multiple=True,
             metavar="START-END",
-            help="Relocate to here instead of the padding: offsets or addresses, END excluded.",
+            help="Relocate to here, not to the end or the padding: offsets or addresses, END excluded.",
         ),
         json_option,
     )
@@ -38,7 +38,7 @@ def editing_options(function: F) -> F:
 def print_changes(changes: Mapping[str, Replacement], err: bool) -> None:
     for name, change in changes.items():
         where = f"in place at 0x{change.offset:X}, which holds {change.room:,}"
-        if change.format in ("micro-machines", "data") and not change.offset:
+        if not change.offset and not change.old_offset:
             where = f"of {change.room:,} at most"
         elif change.offset != change.old_offset:
             where = f"moved from 0x{change.old_offset:X} to 0x{change.offset:X}"

@@ -20,9 +20,8 @@ LABELS = {"swi": "SWI", "t_states": "T-states", "vram_safe": "VRAM-safe"}
 @json_option
 def command(input: str, format: str | None, tokens: bool, as_json: bool, **flags: Any) -> None:
     """Show a stream's sizes, warnings and cost on the original machine."""
-    data = read_input(input)
-    offset, format = Place.take(flags).resolve(data, format)
-    options = given(flags)
+    data, offset, format, known = Place.take(flags).resolve(read_input(input), format)
+    options: dict[str, Any] = {**known, **given(flags)}
     if as_json:
         print_json(info(data, format, offset, tokens=tokens, **options))
         return

@@ -14,6 +14,7 @@ from retropack.core.numbers import parse_number
 F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(allow_dash=True, readable=False)  # faults are reported when the file is opened
+OUTPUT = click.Path(path_type=str, readable=False)  # as typed, since a slash at the end has a meaning
 PATH = click.Path(path_type=Path, readable=False)
 
 

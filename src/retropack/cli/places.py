@@ -5,9 +5,16 @@ from typing import Any, NamedTuple
 import click
 
 from retropack.cli.params import F, number, stacked
-from retropack.rom.image import KINDS, Image
+from retropack.codecs.options import Options
+from retropack.core.buffers import Bytes
+from retropack.platforms import PLATFORMS
 
-image_option = click.option("--image", type=click.Choice(KINDS), help="The kind of ROM, if its header does not say.")
+image_option = click.option(
+    "--image",
+    type=click.Choice(list(PLATFORMS)),
+    metavar="KIND",
+    help=f"The kind of ROM, if its header does not say: {', '.join(PLATFORMS)}.",
+)
 
 
 def _address(text: str) -> int:
@@ -23,9 +30,16 @@ def place_options(function: F) -> F:
         click.option(
             "--address", type=_address, metavar="A", help="The same, as the console sees it: DC:FECD, 0x08123456."
         ),
-        click.option("--asset", metavar="NAME", help="The same, by the name of a Donkey Kong Country 3 asset."),
+        click.option("--asset", metavar="NAME", help="The same, by its name in a known game, as `scan` lists it."),
         image_option,
     )
+
+
+class Found(NamedTuple):
+    data: Bytes  # the file, in the console's byte order
+    offset: int
+    format: str | None
+    options: Options  # what the game's tables say about reading it
 
 
 class Place(NamedTuple):
@@ -38,11 +52,17 @@ class Place(NamedTuple):
     def take(cls, flags: dict[str, Any]) -> "Place":
         return cls(*(flags.pop(name) for name in cls._fields))
 
-    def resolve(self, data: bytes, format: str | None) -> tuple[int, str | None]:
-        """The offset, and the format: the one given, or that of a DKC3 asset."""
-        if self.address is None and self.asset is None and (format or not self.offset):
-            return self.offset or 0, format
-        from retropack.assets.scanning import locate
+    def resolve(self, file: bytes, format: str | None) -> Found:
+        """The stream's offset and format. Both may come from the tables of a known game."""
+        if not any(self) and self.address is None:
+            return Found(file, 0, format, {})
+        from retropack.games import game_of
+        from retropack.platforms.image import Image
+        from retropack.rom.locating import locate
 
-        offset, hit = locate(Image(data, self.image), self.offset, self.address, self.asset)
-        return offset, format or (hit.format if hit else None)
+        image = Image(file, self.image)
+        if self.address is None and self.asset is None and (format or not self.offset):
+            return Found(image.data, self.offset or 0, format, {})
+        offset, hit = locate(game_of(image), self.offset, self.address, self.asset)
+        known = hit if hit and format in (None, hit.format) else None
+        return Found(image.data, offset, known.format if known else format, (known and known.options) or {})

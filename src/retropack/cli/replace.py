@@ -3,19 +3,21 @@ from typing import Any
 
 import click
 
-from retropack.assets.outputs import check_outputs, rom_outputs
-from retropack.assets.replacing import replace
 from retropack.cli.console import STDOUT, check_json, print_json, read_input, write_outputs
-from retropack.cli.drawing import drawing_options, size_option, take_view
+from retropack.cli.drawing import Look, drawing_options, files_read, size_option
 from retropack.cli.editing import editing_options, print_changes
 from retropack.cli.format_flags import given, with_format_flags
 from retropack.cli.params import FILE, format_option, goal_option
 from retropack.cli.places import Place, place_options
-from retropack.codecs import named
-from retropack.codecs.api import decompress
+from retropack.codecs import reader_of
+from retropack.codecs.api import read_with
+from retropack.core.files import file_named
+from retropack.platforms.image import Image
+from retropack.rom.outputs import check_outputs, rom_outputs
+from retropack.rom.replacing import replace
 
 
-@click.command("replace", cls=with_format_flags("write"))
+@click.command("replace", cls=with_format_flags("read", "write"))
 @click.argument("rom", type=FILE)
 @click.argument("new", type=FILE)
 @place_options
@@ -29,8 +31,8 @@ def command(
     new: str,
     format: str | None,
     goal: str,
-    output: Path | None,
-    patch: Path | None,
+    output: str | None,
+    patch: str | None,
     relocate: bool,
     free: tuple[tuple[int, int], ...],
     as_json: bool,
@@ -41,24 +43,33 @@ def command(
 
     The result is read back before it is written, and ROM itself is never changed.
     """
-    inputs = [Path(rom), Path(new), *(value for value in flags.values() if isinstance(value, Path))]
-    check_outputs(output, patch, [path for path in inputs if path != STDOUT])
-    check_json(as_json, [output])
+    new_game, new_patch = (None if name is None else file_named(name) for name in (output, patch))
     place = Place.take(flags)
-    view = take_view(flags, new)
+    look = Look.take(flags, new)
+    inputs = [Path(rom), Path(new), *files_read(look, flags)]
+    check_outputs(new_game, new_patch, [path for path in inputs if path != STDOUT])
+    check_json(as_json, [new_game])
     old, data = read_input(rom), read_input(new)
     options: dict[str, Any] = given(flags)
-    doubts = view.doubts(data) if view else ()
-    if view:
-        offset, found = place.resolve(old, None if place.asset else format)
-        reading = named(found).only("read", options) if found else {}
-        data = view.read(data, size, decompress(old, found, offset, **reading))
+    doubts: tuple[str, ...] = ()
+    if size is not None and format and "size" in reader_of(format, old, place.offset or 0).defaults["read"]:
+        options["size"] = size
+    if look:
+        view = look.view(old, place.image)
+        doubts = view.doubts(data)
+        found = place.resolve(old, None if place.asset else format)
+        codec = reader_of(found.format, found.data, found.offset)
+        reading = {**found.options, **codec.only("read", options)}
+        if codec.extent(0, 0).keys() - reading.keys():  # nothing says where the old data ends
+            data = view.read(data, size)
+        else:
+            data = view.read(data, size, read_with(found.data, codec.name, found.offset, reading).data)
     edited, change = replace(
         old, data, format=format, relocate=relocate, free=free, goal=goal, **place._asdict(), **options
     )
     change = change._replace(warnings=doubts + change.warnings)
-    write_outputs(rom_outputs(old, edited, output, patch))
+    write_outputs(rom_outputs(Image(old, place.image), edited, new_game, new_patch))
     if as_json:
         print_json(change._asdict())
     else:
-        print_changes({new: change}, err=output == STDOUT)
+        print_changes({new: change}, err=new_game == STDOUT)

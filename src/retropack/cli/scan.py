@@ -2,26 +2,32 @@ from pathlib import Path
 
 import click
 
-from retropack.assets.outputs import check_outputs
-from retropack.assets.scanning import NINTENDO, RARE, scan
 from retropack.cli.console import print_json, print_table, progress, read_input
-from retropack.cli.params import FILE, PATH, json_option, number
+from retropack.cli.params import FILE, OUTPUT, FormatName, json_option, number
 from retropack.cli.places import image_option
-from retropack.core.files import write_files
-from retropack.games.dkc3 import catalogue, loader
-from retropack.rom.hits import Hit
-from retropack.rom.image import Image
+from retropack.codecs.options import flags_for
+from retropack.core.files import file_named, spare_inputs, write_files
+from retropack.games import GAMES
+from retropack.platforms.image import Image
+from retropack.records.hits import Hit
+from retropack.rom.scanning import scan
 
 
 @click.command("scan")
 @click.argument("rom", type=FILE)
 @click.option(
-    "-f", "--format", "formats", type=click.Choice(sorted(NINTENDO | RARE)), multiple=True, help="Only this format."
+    "-f",
+    "--format",
+    "formats",
+    type=FormatName(packing=False),
+    multiple=True,
+    metavar="FORMAT",
+    help="Only this format, even if it is foreign to the console.",
 )
 @click.option("--min-size", type=number, default=0, metavar="N", help="Only streams that unpack to N bytes or more.")
 @click.option("--max-size", type=number, metavar="N", help="Only streams that unpack to N bytes or fewer.")
 @click.option("--all", "doubtful", is_flag=True, help="List the doubtful hits too.")
-@click.option("--html", type=PATH, metavar="REPORT", help="Also write a contact sheet, as one HTML file.")
+@click.option("--html", type=OUTPUT, metavar="REPORT", help="Also write a contact sheet, as one HTML file.")
 @image_option
 @json_option
 def command(
@@ -30,19 +36,19 @@ def command(
     min_size: int,
     max_size: int | None,
     doubtful: bool,
-    html: Path | None,
+    html: str | None,
     image: str | None,
     as_json: bool,
 ) -> None:
-    """Find the packed streams in a GBA or SNES image, or in any file."""
+    """Find the packed streams in a ROM, or in any file."""
     source = Image(read_input(rom), image)
     with progress("Scanning"):
-        hits = scan(source.data, formats=formats, min_size=min_size, max_size=max_size, all=doubtful, image=image)
+        hits = scan(source.file, formats=formats, min_size=min_size, max_size=max_size, all=doubtful, image=image)
         if html:
-            from retropack.assets.report import contact_sheet
+            from retropack.rom.report import contact_sheet
 
-            check_outputs(html, None, [Path(rom)])
-            write_files({html: contact_sheet(source, hits, rom)})
+            spare_inputs([Path(rom)], [Path(html)])
+            write_files({file_named(html): contact_sheet(source, hits, rom)})
     if as_json:
         print_json([{key: value for key, value in hit._asdict().items() if value is not None} for hit in hits])
     else:
@@ -51,10 +57,11 @@ def command(
             print_table(header, [_row(source, hit) for hit in hits])
         advice = "" if hits or doubtful else "; --all lists doubtful ones too"
         click.echo(f"{len(hits):,} streams in this {source.kind} image{advice}")
-    matching = len({hit.name for hit in hits if hit.unmodified})
-    if matching or loader.is_usa(source):
-        total = len(catalogue.assets())
-        click.echo(f"{matching} of the {total} assets in the DKC3 catalogue are listed with their CRC", err=as_json)
+    for game in GAMES.values():
+        matching = game.names() and {(hit.name or "").lower() for hit in hits if hit.unmodified} & set(game.names())
+        if matching or (game.recognises(source) and game.names()):
+            counts = f"{len(matching)} of the {len(game.names())} assets"
+            click.echo(f"{counts} in the catalogue of {game.title} are listed with their CRC", err=as_json)
 
 
 def _row(image: Image, hit: Hit) -> list[object]:
@@ -64,8 +71,8 @@ def _row(image: Image, hit: Hit) -> list[object]:
     )
     return [
         f"0x{hit.offset:06X}",
-        None if hit.address is None else image.show(hit.address),
-        hit.format,
+        None if hit.address is None else image.platform.show(hit.address),
+        " ".join([hit.format, *flags_for(hit.options or {})]),
         hit.packed_size,
         hit.size,
         " ".join(filter(None, (hit.name, note))) or None,

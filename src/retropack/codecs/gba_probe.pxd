@@ -31,3 +31,5 @@ cdef class _Probe:
     cdef int _rle(self, Py_ssize_t at, int size) except -1 nogil
     @cython.locals(repeats=int, tight=bint, symbol=int)
     cdef int _huffman(self, Py_ssize_t table, int width) except -1 nogil
+    @cython.locals(total=int, step=int, steps=int, sums=int, k=int)
+    cdef int _filter(self, Py_ssize_t at, int size, int unit) except -1 nogil

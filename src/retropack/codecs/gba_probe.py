@@ -70,9 +70,27 @@ class _Probe:
             return self._rle(at + 4, size)
         if kind == 0x24 or kind == 0x28:
             return self._huffman(at + 4, kind & 15)
-        if kind == 0x81 or kind == 0x82:  # a filter leaves no mark at all
-            return TIDY if size <= len(self.data) - at - 4 else NO
+        if kind == 0x81 or kind == 0x82:
+            return self._filter(at + 4, size, kind & 3)
         return NO
+
+    def _filter(self, at: int, size: int, unit: int) -> int:
+        """Any table decodes as a filter. But only real differences add up to fewer values than they take themselves."""
+        if size > len(self.data) - at:
+            return NO
+        for value in range(512):
+            self.seen[value] = 0
+        total = steps = sums = 0
+        for k in range(min(size - 1, SAMPLE)):
+            if k % unit:
+                continue
+            step = self.data[at + k] | (self.data[at + k + 1] << 8 if unit == 2 else 0)
+            total = (total + step) & 0xFFFF
+            steps += 1 - self.seen[step & 255]
+            sums += 1 - self.seen[256 + (total & 255)]
+            self.seen[step & 255] = self.seen[256 + (total & 255)] = 1
+        self.reached = at + min(size, SAMPLE)
+        return TIDY if size >= 64 and 3 * sums < 2 * steps else POSSIBLE
 
     def _lz(self, at: int, size: int, lz11: bool) -> int:
         """Walk the tokens, and unpack the first SAMPLE bytes.

@@ -36,3 +36,12 @@ def checked(option: Option, value: Value) -> Value:
     else:
         wanted = " or ".join(map(repr, option.choices or (True, False)))
     raise OptionError.naming(lambda spell: f"{spell(option.name)} must be {wanted}, not {value!r}")
+
+
+def flags_for(options: Options) -> list[str]:
+    """Options as the command line spells them."""
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        words += [f"--{flag}"] if value is True else [f"--no-{flag}"] if value is False else [f"--{flag}", str(value)]
+    return words

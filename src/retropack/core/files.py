@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from retropack.core.errors import Error, LimitError, OptionError, too_large
+from retropack.core.signals import unwinding
 
 MAX_FILE = 512 << 20  # the largest DS cartridge
 
@@ -34,7 +35,7 @@ def read_file(path: Path, limit: int = MAX_FILE) -> bytes:
 
 
 def real(path: Path) -> Path:
-    """Without links. Path.resolve would raise RuntimeError on a loop of them; this leaves that to opening the file."""
+    """The path with its links followed. Unlike Path.resolve, this leaves a loop of links to be reported on opening."""
     return Path(os.path.realpath(path))
 
 
@@ -58,6 +59,23 @@ def spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
             raise OptionError(f"{path} is an input, which is never written over; name another output")
 
 
+def file_named(name: str | os.PathLike[str]) -> Path:
+    """The path of an output that must be a file. Path itself would drop a slash at the end."""
+    if os.fspath(name).endswith(("/", os.sep)):
+        raise OptionError(f"{os.fspath(name)} names a folder, and a file is to be written; add the file's name")
+    return Path(name)
+
+
+def keep_apart(outputs: Iterable[Path], seen: dict[object, Path] | None = None) -> None:
+    """Refuse two outputs that are one file, as links can make them. `seen` carries earlier outputs between calls."""
+    seen = {} if seen is None else seen
+    for path in outputs:
+        if path.is_file() or not path.exists():  # a device may well take several
+            other = seen.setdefault(os.path.normcase(real(path)), path)
+            if other != path:
+                raise OptionError(f"{other} and {path} are one file, so one output would be lost; remove the link")
+
+
 def spare_foreign(path: Path, mark: str) -> None:
     """For source code that is written under a name which the user did not give. Ours has `mark` in its first line."""
     if path.is_file() and mark.encode() not in read_file(path).partition(b"\n")[0]:
@@ -66,8 +84,10 @@ def spare_foreign(path: Path, mark: str) -> None:
 
 def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_folders: bool = False) -> None:
     """Write `files` and delete `remove`. After any failure or interrupt, everything is as it was."""
-    backups = []
-    with ExitStack() as undo:
+    remove = list(remove)
+    keep_apart([*files, *(path for path in remove if not path.is_symlink())])
+    backups: list[Path] = []
+    with unwinding(), ExitStack() as undo:
         staged = {}
         for path, data in files.items():
             try:
@@ -98,9 +118,11 @@ def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_f
                     undo.callback(_discard, target)
             if target in staged:
                 staged[target].replace(target)
-        undo.pop_all()
-    for backup in backups:
-        backup.unlink()
+        done = ExitStack()
+        for backup in backups:
+            done.callback(_discard, backup)
+        with done:  # even an interrupt now leaves no backup behind
+            undo.pop_all()
 
 
 def _beside(path: Path) -> Path:

@@ -3,5 +3,10 @@ from libc.stdint cimport int64_t, uint8_t
 
 from retropack.core cimport words
 
-@cython.locals(target=int64_t, at=Py_ssize_t)
-cpdef find_pointers(const uint8_t[::1] data, int64_t base, const uint8_t[::1] targets)
+@cython.locals(held=int[::1], at=Py_ssize_t, last=Py_ssize_t, count=int, room=int, distance=int64_t)
+cpdef find_pointers(
+    const uint8_t[::1] data, int step, bint big_endian, int64_t base, int64_t span, int64_t mask, int64_t limit
+)
+@cython.locals(likely=uint8_t[::1])
+cdef dict _sites_of(const int[::1] sites, const int[::1] targets, set wanted)
+cdef set _targets_at(const int[::1] targets, const uint8_t[::1] data, const uint8_t[::1] wanted)

@@ -1,20 +1,79 @@
-"""Finds the words of an image that could be pointers."""
+"""The words of an image that could be pointers."""
 
 from array import array
+from collections.abc import Collection
 
 import cython
 
 from retropack.core import words
-from retropack.core.buffers import Bytes, Ints
+from retropack.core.buffers import Bytes, Ints, ints
 
 
-@cython.boundscheck(False)  # whole words inside the image
-def find_pointers(data: Bytes, base: int, targets: Bytes) -> Ints:
-    """Offsets of the aligned words that hold `base` plus an aligned offset whose bit is set in `targets`."""
-    found = array("i")
-    limit = min(len(data), 32 * len(targets), 1 << 25)
-    for at in range(0, min(len(data), 1 << 25) - 3, 4):
-        target = words.load32(data, at) - base
-        if 0 <= target < limit and not target & 3 and targets[target >> 5] >> (target >> 2 & 7) & 1:
-            found.append(at)
+class Pointers:
+    """The pointer at offset `sites[k]` leads to offset `targets[k]`.
+
+    Noise holds hundreds of thousands of them, so they are kept in arrays and picked from by compiled loops.
+    """
+
+    def __init__(self, sites: Ints, targets: Ints) -> None:
+        self.sites = sites
+        self.targets = targets
+
+    def shifted(self, start: int) -> "Pointers":
+        if not start:
+            return self
+        return Pointers(array("i", [at + start for at in self.sites]), array("i", [at + start for at in self.targets]))
+
+    def to(self, wanted: Collection[int]) -> dict[int, list[int]]:
+        """For those of the wanted offsets that something points to, where the pointers are."""
+        return _sites_of(self.sites, self.targets, set(wanted))
+
+    def leading_to(self, data: Bytes, first_bytes: Collection[int]) -> set[int]:
+        """The targets at which one of these bytes stands."""
+        return _targets_at(self.targets, data, bytes([value in first_bytes for value in range(256)]))
+
+
+def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int, mask: int, limit: int) -> Pointers:
+    """Look at the 32-bit word at each multiple of `step`, and keep those that lie `span` or less from `base` on.
+
+    A word's target is its distance from `base`, less the bits that are not in `mask`. It must be below `limit`.
+    """
+    sites, targets = array("i"), array("i")
+    room = 4096
+    found = ints(2 * room)
+    held = found
+    at = 0
+    last = len(data) - 4
+    while at <= last:
+        count = 0
+        with cython.nogil:
+            while at <= last and count < room:
+                word = words.load32(data, at)
+                distance = (words.swap64(word) >> 32 if big_endian else word) - base
+                if 0 <= distance < span and distance & mask < limit:
+                    held[count] = at
+                    held[room + count] = distance & mask
+                    count += 1
+                at += step
+        sites += found[:count]
+        targets += found[room : room + count]
+    return Pointers(sites, targets)
+
+
+def _sites_of(sites: Ints, targets: Ints, wanted: set[int]) -> dict[int, list[int]]:
+    likely = bytearray(1 << 16)  # by an offset's low bits, to spare most lookups in the set
+    for offset in wanted:
+        likely[offset & 0xFFFF] = 1
+    found: dict[int, list[int]] = {}
+    for k in range(len(targets)):
+        if likely[targets[k] & 0xFFFF] and targets[k] in wanted:
+            found.setdefault(targets[k], []).append(sites[k])
+    return found
+
+
+def _targets_at(targets: Ints, data: Bytes, wanted: Bytes) -> set[int]:
+    found = set()
+    for k in range(len(targets)):
+        if wanted[data[targets[k]]]:
+            found.add(targets[k])
     return found

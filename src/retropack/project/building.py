@@ -1,15 +1,15 @@
 """Makes the game again from an editable folder."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
-from retropack.assets.outputs import check_outputs
-from retropack.assets.replacing import Replacement
-from retropack.core.files import write_files
-from retropack.project import lock, manifest
+from retropack.core.files import file_named, spare_inputs, write_files
+from retropack.project import manifest
 from retropack.project.folder import Folder, checked_source
-from retropack.project.source import Faults, Target
+from retropack.records.hits import Replacement
+from retropack.records.source import Faults, Target
+from retropack.rom.free_ranges import Pairs
+from retropack.rom.outputs import check_outputs
 
 AnyPath = str | os.PathLike[str]
 
@@ -21,20 +21,22 @@ def build(
     patch: AnyPath | None = None,
     source: AnyPath | None = None,
     relocate: bool = False,
-    free: Iterable[tuple[int, int]] = (),
+    free: Pairs = (),
 ) -> dict[str, Replacement]:
     """Write the game with the edited assets packed again, or a patch, or both; and return what changed, by name.
 
     `source` is where the original is, if it has moved. Any fault is reported with all others, and nothing written.
     """
     path = Path(folder)
-    new_game, new_patch, moved = (None if name is None else Path(name) for name in (output, patch, source))
     described = manifest.load(path)
-    game = checked_source(path, described, moved)
+    game = checked_source(path, described, None if source is None else Path(source))
+    new_game = None if output is None else Path(output) if game.path.is_dir() else file_named(output)
+    new_patch = None if patch is None else file_named(patch)
     faults = Faults()
     state = Folder(path, described, game, faults, must_exist=True)
-    inputs = [path / name for name in (manifest.NAME, lock.NAME, *(drawing.file for drawing in state.files.values()))]
-    check_outputs(new_game, new_patch, [game.path, *inputs])
-    built = game.build(state.edited(), Target(new_game, new_patch, relocate, list(free)), faults)
+    inputs = [game.path, *state.inputs()]
+    check_outputs(new_game, new_patch, inputs)
+    built = game.build(described.assets, state.edited(), Target(new_game, new_patch, relocate, list(free)), faults)
+    spare_inputs(inputs, [*built.files, *built.stale])
     write_files(built.files, built.stale, built.make_folders)
     return built.changes

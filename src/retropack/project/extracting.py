@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retropack.core.errors import DataError, Error
-from retropack.core.files import real, write_files
-from retropack.project import lock, manifest
+from retropack.core.files import real, spare_inputs, write_files
+from retropack.project import lock, manifest, previews
 from retropack.project.folder import Folder, checked_source, open_source
-from retropack.project.manifest import Asset, Manifest
-from retropack.project.source import Faults
-
-PREVIEWS = "previews"
+from retropack.project.manifest import Manifest
+from retropack.records.source import Faults
 
 
 class Extracted(NamedTuple):
@@ -24,7 +22,7 @@ class Extracted(NamedTuple):
 
 
 def extract(source: str | os.PathLike[str], folder: str | os.PathLike[str], *, image: str | None = None) -> Extracted:
-    """Fill `folder` from a ROM or a Micro Machines folder. Done again, it follows the manifest and keeps edits."""
+    """Fill `folder` from a ROM or a game's folder. Done again, it follows the manifest and keeps edits."""
     path = Path(folder)
     new: dict[Path, bytes] = {}
     if (path / manifest.NAME).exists():
@@ -32,10 +30,14 @@ def extract(source: str | os.PathLike[str], folder: str | os.PathLike[str], *, i
         game = checked_source(path, described, Path(source))
     else:
         game = open_source(Path(source), image)
-        described = Manifest(_relative(game.path, path), game.kind, game.sha256, tuple(game.discover()))
+        described = Manifest(_relative(game.path, path), game.kind, game.sha256, *game.discover())
         if not described.assets:
             game.warnings.append(f"no streams were found; add those that you know of to {manifest.NAME}")
-        for name in (lock.NAME, *(asset.file for asset in described.assets)):
+        for name in (
+            lock.NAME,
+            *(asset.file for asset in described.assets),
+            *(previews.file_of(s.name) for s in described.scenes),
+        ):
             if (path / name).exists():
                 raise DataError(f"{path / name} exists, and there is no {manifest.NAME}; name an empty folder")
         new[path / manifest.NAME] = manifest.dump(described)
@@ -44,7 +46,7 @@ def extract(source: str | os.PathLike[str], folder: str | os.PathLike[str], *, i
     state = Folder(path, described, game, faults, must_exist=False)
     faults.check()
     old_files = {manifest.inside(path, drawing.file) for drawing in state.files.values()}
-    previews = []
+    scenes = list(described.scenes)
     for asset, raw in state.current.items():
         try:
             file = manifest.inside(path, asset.file)
@@ -56,28 +58,26 @@ def extract(source: str | os.PathLike[str], folder: str | os.PathLike[str], *, i
                     raise DataError("its size has been edited, so its layout must stay data")
                 new[file] = drawing.draw(raw)
             if asset.tiles is not None and asset.layout == "data":
-                previews.append(f"{PREVIEWS}/{asset.name}.png")
-                new[manifest.inside(path, previews[-1])] = _preview(state, asset)
+                scenes.append(previews.scene_of(state, asset))
         except (Error, OSError) as error:
             faults.add(asset.file, error)
-    if clash := {name.casefold() for name in previews} & {asset.file.casefold() for asset in described.assets}:
+    pictures = [previews.file_of(scene.name) for scene in scenes]
+    for scene, name in zip(scenes, pictures, strict=True):
+        try:
+            new[manifest.inside(path, name)] = previews.stage(state, scene, state.current).draw()
+        except (Error, OSError) as error:
+            faults.add(name, error)
+    if clash := {name.casefold() for name in pictures} & {asset.file.casefold() for asset in described.assets}:
         faults.add(min(clash), DataError("that is the name of a preview"))
     faults.check()
     # An asset taken out of the manifest stays on record, unless its file has gone to another.
     places = {asset.file: asset.place for asset in described.assets}
     new[path / lock.NAME] = lock.dump({at: old for at, old in state.drawn.items() if places.get(old.file, at) == at})
-    write_files(new, old_files - {manifest.inside(path, asset.file) for asset in described.assets}, make_folders=True)
+    renamed = old_files - {manifest.inside(path, asset.file) for asset in described.assets}
+    spare_inputs([*game.inputs(), *described.files], [*new, *renamed])
+    write_files(new, renamed, make_folders=True)
     edited = tuple(asset.file for asset in state.edited())
-    return Extracted(tuple(asset.file for asset in described.assets), edited, tuple(previews), tuple(game.warnings))
-
-
-def _preview(state: Folder, asset: Asset) -> bytes:
-    tiles = state.by_name.get(asset.tiles or "")
-    if tiles is None or tiles.layout == "data":
-        raise DataError(f"its tiles, {asset.tiles!r}, must be an asset with a layout of pixels")
-    looks = asset._replace(tile=tiles.tile, palette=tiles.palette if asset.palette is None else asset.palette)
-    bank = bytes(min(asset.tiles_start or 0, 1 << 16)) + state.current[tiles]
-    return state.drawing(looks, state.current, tiles.layout).view(bank).draw(state.current[asset])
+    return Extracted(tuple(asset.file for asset in described.assets), edited, tuple(pictures), tuple(game.warnings))
 
 
 def _relative(source: Path, folder: Path) -> str:

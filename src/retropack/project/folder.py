@@ -1,27 +1,41 @@
 """An editable folder: its manifest, its source, and what its files hold now."""
 
 import base64
+import re
 from pathlib import Path
 
 from retropack.core.errors import DataError, Error
 from retropack.core.files import read_file, real
+from retropack.games import FOLDER_GAMES
+from retropack.graphics import palettes
+from retropack.graphics.colours import Pixels
 from retropack.graphics.layouts import LAYOUTS
-from retropack.project import dos_source, lock, manifest
+from retropack.graphics.tiles import tile_bytes
+from retropack.platforms import PLATFORMS
+from retropack.project import lock, manifest
 from retropack.project.lock import Drawing
-from retropack.project.manifest import Asset, Manifest
+from retropack.project.manifest import Manifest
 from retropack.project.rom_source import RomSource
-from retropack.project.source import Faults, Source
-from retropack.rom.image import KINDS
+from retropack.records.assets import Asset
+from retropack.records.source import Faults, Source
 
 
 def open_source(path: Path, kind: str | None) -> Source:
-    return dos_source.DosSource(path) if path.is_dir() else RomSource(path, kind if kind != dos_source.KIND else None)
+    if not path.is_dir():
+        return RomSource(path, None if kind in FOLDER_GAMES else kind)
+    refusals = []
+    for game in FOLDER_GAMES.values():
+        try:
+            return game(path)
+        except DataError as error:
+            refusals.append(error)
+    raise refusals[0]
 
 
 def checked_source(folder: Path, described: Manifest, path: Path | None) -> Source:
     """The source at `path`, or where the manifest says, if it is the one that was extracted."""
-    if described.kind not in (*KINDS, dos_source.KIND):
-        raise DataError(f"{manifest.NAME}: kind must be one of {', '.join((*KINDS, dos_source.KIND))}")
+    if described.kind not in (*PLATFORMS, *FOLDER_GAMES):
+        raise DataError(f"{manifest.NAME}: kind must be one of {', '.join((*PLATFORMS, *FOLDER_GAMES))}")
     if path is None:
         path = real(folder) / described.source
         if not path.exists():
@@ -40,6 +54,7 @@ class Folder:
         self.source = source
         self.by_name = {asset.name: asset for asset in described.assets}
         self.drawn = lock.load(path)
+        self.named_files = described.files
         self.original: dict[Asset, bytes] = {}
         self.current: dict[Asset, bytes] = {}
         self.files: dict[Asset, Drawing] = {}  # those that exist, as they were drawn
@@ -66,6 +81,12 @@ class Folder:
         """The assets that differ from the source."""
         return {asset: raw for asset, raw in self.current.items() if raw != self.original[asset]}
 
+    def inputs(self) -> list[Path]:
+        """The files that a build reads."""
+        names = (manifest.NAME, lock.NAME, *(drawing.file for drawing in self.files.values()))
+        listed = (asset.palette for asset in self.by_name.values() if isinstance(asset.palette, str))
+        return [*self.source.inputs(), *self.named_files, *(self.path / name for name in (*names, *listed))]
+
     def _as_drawn(self, asset: Asset) -> Drawing:
         """The file that holds the asset now. The manifest may have changed since the lock was written."""
         recorded = self.drawn.get(asset.place)
@@ -86,22 +107,28 @@ class Folder:
             return recorded._replace(file=asset.file)  # renamed by hand, along with its asset
         return self.drawing(asset, self.original)
 
-    def drawing(self, asset: Asset, raws: dict[Asset, bytes], layout: str | None = None) -> Drawing:
+    def drawing(self, asset: Asset, raws: dict[Asset, bytes]) -> Drawing:
         """How the manifest wants an asset drawn, with palettes that are assets taken from `raws`."""
-        layout = layout or asset.layout
-        if layout == "data":
+        if asset.layout == "data":
             return Drawing(asset.file)
-        palette, palette_layout = b"", None
-        if isinstance(asset.palette, int):
-            palette, palette_layout = self.source.palette_at(asset.palette), "bgr555"
-        elif asset.palette in self.by_name:
-            owner = self.by_name[asset.palette]
-            palette, palette_layout = raws[owner], owner.layout if owner.layout in ("bgr555", "vga") else None
-        elif asset.palette is not None:
-            if not manifest.inside(self.path, asset.palette).is_file():
-                raise DataError(f"its palette {asset.palette!r} is neither an asset nor a file in {self.path}")
-            palette = read_file(manifest.inside(self.path, asset.palette), 1 << 20)
-        if LAYOUTS[layout].colours is None:
-            palette = b""
+        usual = LAYOUTS[asset.layout].colours
+        palette, kind = (b"", None) if asset.palette is None or not usual else self._palette(asset.palette, usual, raws)
         text = base64.b64encode(palette).decode()
-        return Drawing(asset.file, layout, asset.width, asset.tile, text, palette_layout, asset.palette_row or 0)
+        return Drawing(asset.file, asset.layout, asset.width, asset.tile, text, kind, asset.palette_row or 0)
+
+    def colours(self, palette: str | int, usual: str, raws: dict[Asset, bytes]) -> Pixels:
+        return palettes.console_colours(*self._palette(palette, usual, raws))
+
+    def _palette(self, palette: str | int, usual: str, raws: dict[Asset, bytes]) -> tuple[bytes, str]:
+        """The bytes and the layout of the colours in an asset, a file or the ROM. `usual` is the console's layout."""
+        if isinstance(palette, str) and palette in self.by_name:
+            owner = self.by_name[palette]
+            return raws[owner], owner.layout if owner.layout != "data" and LAYOUTS[owner.layout].parts else usual
+        if isinstance(palette, str):
+            file = manifest.inside(self.path, palette)
+            if file.is_file():
+                return palettes.read_palette(read_file(file, 1 << 20), usual)[:4096].tobytes(), lock.RGB
+            if not re.fullmatch("0x[0-9A-Fa-f]+", palette):
+                raise DataError(f"its palette {palette!r} is neither an asset nor a file in {self.path}")
+            palette = int(palette, 16)
+        return self.source.colours_at(palette, tile_bytes(LAYOUTS[usual])), usual

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from retropack.core.errors import DataError
 from retropack.core.files import read_file
+from retropack.graphics.first_palettes import colours_as_first_read
 from retropack.graphics.layouts import LAYOUTS
 from retropack.graphics.view import View
 from retropack.project import manifest
 
 NAME = "retropack.lock"
+RGB = "rgb888"  # the layout in which the colours of a palette file are kept
 
 
 class Drawing(NamedTuple):
@@ -24,9 +26,11 @@ class Drawing(NamedTuple):
     palette_layout: str | None = None
     palette_row: int = 0
 
-    def view(self, tiles: bytes | None = None) -> View:
-        palette = base64.b64decode(self.palette) or None
-        return View(self.layout, self.width, self.tile, palette, self.palette_row, tiles, self.palette_layout)
+    def view(self) -> View:
+        palette, kind = base64.b64decode(self.palette) or None, self.palette_layout
+        if palette and kind is None:
+            palette, kind = colours_as_first_read(palette, LAYOUTS[self.layout].colours or RGB), RGB
+        return View(self.layout, self.width, self.tile, palette, self.palette_row, None, kind)
 
     def draw(self, raw: bytes) -> bytes:
         return raw if self.layout == "data" else self.view().draw(raw)
@@ -52,7 +56,11 @@ def load(folder: Path) -> dict[str, Drawing]:
         drawings = {place: Drawing(**fields) for place, fields in table["drawings"].items()}
         for drawing in drawings.values():
             base64.b64decode(drawing.palette)
-            if not isinstance(drawing.file, str) or drawing.layout not in ("data", *LAYOUTS):
+            if (
+                drawing.palette_layout not in (None, *LAYOUTS)
+                or not isinstance(drawing.file, str)
+                or drawing.layout not in ("data", *LAYOUTS)
+            ):
                 raise ValueError(drawing)
     except DataError:
         raise

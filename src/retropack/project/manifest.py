@@ -1,59 +1,39 @@
 """retropack.toml: what the folder was extracted from, and what each file in it is. See docs/editing.md."""
 
-import difflib
+import textwrap
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tomli_w
 
 from retropack.codecs import named
-from retropack.core.errors import DataError, OptionError
+from retropack.codecs.options import Value, checked
+from retropack.core.errors import DataError, Error
 from retropack.core.files import read_file, real
-from retropack.graphics.layouts import LAYOUTS, layout_named
+from retropack.graphics.layouts import LAYOUTS, entries_of, layout_named
+from retropack.graphics.scenes import ARRANGEMENTS
+from retropack.project import tables
+from retropack.records.assets import Asset, Scene
+from retropack.records.source import MANIFEST
 
-NAME = "retropack.toml"
+NAME = MANIFEST
 VERSION = 1
 MAX_SIZE = 16 << 20
+TOP_KEYS = {"version": (int,), "source": (str,), "kind": (str,), "sha256": (str,), "asset": (list,), "scene": (list,)}
 COMMENT = """\
 # Edit the files in this folder, then run: retropack build . -o NEW_GAME
 #
 # To see an asset differently, change its keys here and run `retropack extract` again. Your edits are kept.
 #   layout       data (a .bin file), {layouts}
 #   width        tiles across
-#   palette      another asset's name, a file in this folder, or an offset in the ROM; greys without it
+#   palette      another asset's name, a file in this folder, or an offset or address in the ROM; greys without it
 #   palette_row  which row of the palette, for layouts with fewer colours than it has
-#   tiles        for a tilemap, the asset whose tiles draw its preview
+#   guess        retropack worked out how to draw it from the bytes alone, and may be wrong
+# A [[scene]] is a map that is drawn with its tiles and palettes, in the folder previews.
 """
-
-
-class Asset(NamedTuple):
-    """In a ROM, `offset` and `format` say where it is. In a folder, `source` does, with `start` and `size`."""
-
-    name: str
-    offset: int | None = None
-    format: str | None = None
-    source: str | None = None
-    start: int | None = None
-    size: int | None = None
-    layout: str = "data"
-    tile: str | None = None
-    width: int | None = None
-    palette: str | int | None = None
-    palette_row: int | None = None
-    tiles: str | None = None
-    tiles_start: int | None = None
-
-    @property
-    def file(self) -> str:
-        return self.name + (".bin" if self.layout == "data" else ".png")
-
-    @property
-    def place(self) -> str:
-        """What identifies it, whatever it is called."""
-        return f"0x{self.offset:X}" if self.offset is not None else f"{self.source}+0x{self.start or 0:X}".upper()
 
 
 class Manifest(NamedTuple):
@@ -61,17 +41,25 @@ class Manifest(NamedTuple):
     kind: str
     sha256: str
     assets: tuple[Asset, ...]
-
-
-TOP_KEYS = {"version": int, "source": str, "kind": str, "sha256": str, "asset": list}
-ASSET_KEYS: dict[str, Any] = dict.fromkeys(Asset._fields, int) | {"palette": (str, int)}
-ASSET_KEYS |= dict.fromkeys(("name", "format", "source", "layout", "tile", "tiles"), str)
+    scenes: tuple[Scene, ...] = ()
+    files: tuple[Path, ...] = ()  # the descriptions and other files that its assets name
 
 
 def load(folder: Path) -> Manifest:
+    """The manifest, with the files that an asset's format and options name looked up in the folder."""
     if not (folder / NAME).exists():
         raise DataError(f"{folder} has no {NAME}; make the folder with `retropack extract`")
-    return parse(read_file(folder / NAME, MAX_SIZE))
+    described = parse(read_file(folder / NAME, MAX_SIZE))
+    files = []
+
+    def look_up(name: str) -> Path:
+        files.append(inside(folder, name))
+        if not files[-1].is_file():
+            raise DataError(f"there is no file {name!r} in {folder}")
+        return files[-1]
+
+    assets = tuple(_resolved(asset, look_up) for asset in described.assets)
+    return described._replace(assets=assets, files=tuple(files))
 
 
 def parse(data: bytes) -> Manifest:
@@ -83,31 +71,31 @@ def parse(data: bytes) -> Manifest:
         raise DataError(f"{NAME}: {error}") from None
     if type(table.get("version")) is int and table["version"] != VERSION:
         raise DataError(f"{NAME} has version {table['version']}, and this retropack reads {VERSION}; upgrade it")
-    _check_keys(table, TOP_KEYS, ("version", "source", "kind", "sha256"), NAME)
+    tables.check_keys(table, TOP_KEYS, ["version", "source", "kind", "sha256"], NAME)
     if "\0" in table["source"]:
         raise DataError(f"{NAME}: source is not a path")
-    assets = tuple(_asset(entry, number) for number, entry in enumerate(table.get("asset", []), 1))
+    assets = _records(Asset, table.get("asset", []), _check_asset)
+    names = {asset.name for asset in assets}
+    scenes = _records(Scene, table.get("scene", []), lambda scene: _check_scene(scene, names))
+    pictured = [scene.name for scene in scenes] + [asset.name for asset in assets if asset.tiles is not None]
     for what, keys in (
-        ("name", [asset.name.casefold() for asset in assets]),
-        ("place", [asset.place for asset in assets]),
+        ("assets have the name", [asset.name.casefold() for asset in assets]),
+        ("assets have the place", [asset.place for asset in assets]),
+        ("scenes have the name", [name.casefold() for name in pictured]),
     ):
         if repeated := [key for key, count in Counter(keys).items() if count > 1]:
-            raise DataError(f"{NAME}: two assets have the {what} {min(repeated)}")
-    return Manifest(table["source"], table["kind"], table["sha256"], assets)
+            raise DataError(f"{NAME}: two {what} {min(repeated)}")
+    return Manifest(table["source"], table["kind"], table["sha256"], assets, scenes)
 
 
 def dump(manifest: Manifest) -> bytes:
     top = {"version": VERSION, "source": manifest.source, "kind": manifest.kind, "sha256": manifest.sha256}
-    parts = [COMMENT.format(layouts=", ".join(LAYOUTS)), "\n", tomli_w.dumps(top)]
-    for asset in manifest.assets:
-        parts.append("\n[[asset]]\n")
-        for key, value in asset._asdict().items():
-            if value is not None:
-                parts.append(
-                    f"{key} = 0x{value:X}\n" if key.endswith(("offset", "start")) else tomli_w.dumps({key: value})
-                )
+    layouts = "\n#                ".join(textwrap.wrap(", ".join(LAYOUTS), 80, break_on_hyphens=False))
+    parts = [COMMENT.format(layouts=layouts), tomli_w.dumps(top)]
+    for heading, records in (("[[asset]]", manifest.assets), ("[[scene]]", manifest.scenes)):
+        parts += ["\n".join([heading, *tables.lines_of(record, ("layout",)), ""]) for record in records]
     try:
-        return "".join(parts).encode()
+        return "\n".join(parts).encode()
     except UnicodeEncodeError:
         raise DataError(
             f"the path {manifest.source!r} is not valid Unicode, so {NAME} cannot hold it; rename it"
@@ -123,37 +111,60 @@ def inside(folder: Path, name: str) -> Path:
     return path
 
 
-def _asset(entry: Any, number: int) -> Asset:
-    if not isinstance(entry, dict):
-        raise DataError(f"{NAME}: each asset must be an [[asset]] table")
-    where = f"{NAME}, asset {entry.get('name', number)}"
-    _check_keys(entry, ASSET_KEYS, ("name",), where)
-    asset = Asset(**entry)
+def _records(
+    kind: type[tables.Record], entries: list[object], check: Callable[[tables.Record], None]
+) -> tuple[tables.Record, ...]:
+    records = []
+    for number, entry in enumerate(entries, 1):
+        where = f"{NAME}, {kind.__name__.lower()} {entry.get('name', number) if isinstance(entry, dict) else number}"
+        records.append(tables.to_record(kind, entry, where))
+        try:
+            check(records[-1])
+        except Error as error:
+            raise DataError(f"{where}: {error}") from None
+    return tuple(records)
+
+
+def _check_asset(asset: Asset) -> None:
     if (asset.offset is None) == (asset.source is None):
-        raise DataError(f"{where}: it needs either an offset in a ROM or a source file in a folder")
+        raise DataError("it needs either an offset in a ROM or a source file in a folder")
+    if asset.layout != "data":
+        layout_named(asset.layout, asset.tile)
+
+
+def _check_scene(scene: Scene, assets: set[str]) -> None:
+    entries_of(layout_named(scene.layout, scene.tile), scene.entries)
+    for key, choices in (("arrangement", ARRANGEMENTS), ("colour_0", ("backdrop", "black", "own"))):
+        if getattr(scene, key) not in choices:
+            raise DataError(f"{key} must be one of {', '.join(choices)}, not {getattr(scene, key)!r}")
+    blocks = scene.blocks
+    if not scene.width or (blocks and not (0 < blocks.width <= 256 and 0 < blocks.height <= 256 and blocks.bits <= 8)):
+        raise DataError(
+            "its width must be 1 or more, and a block must be 1 to 256 tiles each way and named by 8 bits at most"
+        )
+    names = [scene.map, *(part.asset for part in scene.tiles)]
+    names += [blocks.asset, blocks.table or blocks.asset, *(part.asset for part in blocks.companions)] if blocks else []
+    for name in names:
+        if name not in assets:
+            raise DataError(f"there is no asset {name!r}")
+
+
+def _resolved(asset: Asset, look_up: Callable[[str], Path]) -> Asset:
+    """A format may be a description in the folder, and an option that takes bytes names a file there."""
+    if asset.format is None:
+        return asset
     try:
-        if asset.format is not None:
-            named(asset.format)
-        if asset.layout != "data":
-            layout_named(asset.layout, asset.tile)
-    except OptionError as error:
-        raise DataError(f"{where}: {error}") from None
-    return asset
-
-
-def _check_keys(table: Mapping[str, Any], types: Mapping[str, Any], required: tuple[str, ...], where: str) -> None:
-    for key, value in table.items():
-        if key not in types:
-            close = difflib.get_close_matches(key.lower(), types, 1)
-            advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(types)}"
-            raise DataError(f"{where}: there is no key {key!r}; {advice}")
-        if (
-            not isinstance(value, types[key])
-            or isinstance(value, bool)
-            or (isinstance(value, int) and not 0 <= value < 1 << 32)
-        ):
-            wanted = {int: "a whole number", list: "[[asset]] tables"}.get(types[key], "text in quotes")
-            raise DataError(f"{where}: {key} must be {wanted}, not {value!r}")
-    for key in required:
-        if key not in table:
-            raise DataError(f"{where}: the key {key!r} is missing")
+        format = str(look_up(asset.format)) if asset.format.lower().endswith(".toml") else asset.format
+        codec = named(format)
+        codec.refuse_unknown(dict(asset.options), "read", "write")
+        if asset.goal not in (None, *codec.format.goals):
+            raise DataError(f"the goal must be {' or '.join(map(repr, codec.format.goals))}, not {asset.goal!r}")
+        options: dict[str, Value] = dict(asset.options)
+        for option in codec.format.options:
+            if option.name in options and option.type is bytes:
+                options[option.name] = read_file(look_up(str(options[option.name])))
+            elif option.name in options:
+                checked(option, options[option.name])
+    except Error as error:
+        raise DataError(f"{NAME}, asset {asset.name}: {error}") from None
+    return asset._replace(format=format, options=tuple(options.items()))

@@ -1,1 +1,1 @@
-"""ROM images: their address maps, the streams and free space in them, and patches."""
+"""Works on an image through its platform, its game and its codecs, and names none of them."""

@@ -3,10 +3,10 @@
 import re
 import zlib
 from collections.abc import Iterator
-from typing import Any
 
+from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import LimitError, OptionError
-from retropack.rom.image import Image
+from retropack.platforms.image import Image
 
 BLOCK = 1 << 14
 FILL = re.compile(rb"(.)\1{13,}", re.DOTALL)  # from 14 equal bytes, a run is the shorter record anywhere
@@ -14,11 +14,16 @@ IPS_END = 1 << 24
 IPS_EOF = 0x454F46  # the offset that spells EOF
 
 
-def make_patch(source: Any, target: Any, format: str = "bps") -> bytes:
-    """A "bps" or "ips" patch from one image to another. SNES copier headers are left out of both."""
+def make_patch(source: Buffer, target: Buffer, format: str = "bps", *, image: str | None = None) -> bytes:
+    """A "bps" or "ips" patch from one image to another. Copier headers are left out of both.
+
+    `image` names the kind of image, for a source whose header does not say.
+    """
     if format not in ("bps", "ips"):
         raise OptionError(f"a patch is bps or ips, not {format!r}")
-    old, new = (image.data[image.start :] for image in (Image(source), Image(target)))
+    before, after = Image(source, image), as_view(target)
+    # Both files are taken to be of the source's kind, even if the edit has spoilt or mended a header.
+    old, new = before.file[before.start :], after[before.platform.copier_header(len(after)) :]
     return _bps(old, new) if format == "bps" else _ips(old, new)
 
 

@@ -39,6 +39,12 @@ def by_name() -> dict[str, Asset]:
     return {asset.name.lower(): asset for asset in assets()}
 
 
+@cache
+def by_content() -> dict[tuple[int, int], str]:
+    """The names, by the size and the CRC of the raw bytes."""
+    return {(asset.size, asset.crc32): asset.name for asset in assets()}
+
+
 def tiles_for(tilemap: Asset, present: Container[str]) -> Asset | None:
     """Of the tiles that load with a map, the likeliest to be its own: the closest in name, then in the list."""
 

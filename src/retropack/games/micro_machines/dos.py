@@ -1,16 +1,18 @@
 """The folder of the DOS Micro Machines as the source of an editable one."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from retropack.assets.replacing import Replacement
+from retropack.codecs.options import Options
+from retropack.containers import series
 from retropack.core.errors import DataError, Error, OptionError, too_large
 from retropack.core.files import MAX_FILE, read_file, real
-from retropack.games.micro_machines import pictures, series
+from retropack.games.micro_machines import dos_sheets
 from retropack.graphics.tiles import full_width
-from retropack.project.manifest import NAME, Asset
-from retropack.project.source import Built, Faults, Target
+from retropack.records.assets import Asset, Contents
+from retropack.records.hits import Replacement
+from retropack.records.source import MANIFEST, Built, Faults, Target
 
 KIND = "micro-machines"
 
@@ -19,7 +21,7 @@ class DosSource:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.kind = KIND
-        self.files = pictures.game_files(path)
+        self.files = dos_sheets.game_files(path)
         self.contents: dict[str, bytes] = {}  # of the palettes, and of each series by the name of its first part
         self.warnings: list[str] = []
         digest = hashlib.sha256()
@@ -28,11 +30,17 @@ class DosSource:
             digest.update(name.encode() + hashlib.sha256(data).digest())
             if name.endswith(".PAL"):
                 self.contents[name] = data
-            elif pictures.SERIES.fullmatch(name):
+            elif dos_sheets.SERIES.fullmatch(name):
                 self.contents[name] = series.read_series(file).data
         self.sha256 = digest.hexdigest()
 
-    def discover(self) -> Iterator[Asset]:
+    def inputs(self) -> list[Path]:
+        return self._whole_game()
+
+    def discover(self) -> Contents:
+        return Contents(tuple(self._assets()))
+
+    def _assets(self) -> Iterator[Asset]:
         palettes = {}
         for name, data in self.contents.items():
             if name.endswith(".PAL") and len(data) == 768 and max(data) < 64:
@@ -42,8 +50,8 @@ class DosSource:
                 self.warnings.append(f"{name} is not 256 colours of 6 bits, so greys stand in for it")
         for name, data in self.contents.items():
             if not name.endswith(".PAL"):
-                palette = next(filter(None, map(palettes.get, pictures.palettes_for(name))), None)
-                for sheet in pictures.sheets(name, len(data)):
+                palette = next(filter(None, map(palettes.get, dos_sheets.palettes_for(name))), None)
+                for sheet in dos_sheets.sheets(name, len(data)):
                     size = sheet.frames * sheet.width * (sheet.height or 1)
                     asset = Asset(sheet.name, source=name, start=sheet.start, size=size)
                     if sheet.height:
@@ -63,10 +71,10 @@ class DosSource:
             raise DataError(f"its bytes 0x{start:X} to 0x{end:X} are not within the 0x{len(data):X} of {asset.source}")
         return data[start:end]
 
-    def palette_at(self, offset: int) -> bytes:
+    def colours_at(self, place: int, size: int) -> bytes:
         raise DataError("a folder has no offsets, so the palette must be an asset or a file")
 
-    def build(self, changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
+    def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         if target.patch or target.relocate or target.free or target.output is None:
             raise OptionError("a game of many files has no patch and nothing to relocate; name a folder with -o")
         if real(target.output).is_relative_to(real(self.path)):
@@ -81,7 +89,7 @@ class DosSource:
                 continue
             for file, start, old, raw in self._changed_parts(name, data):
                 try:
-                    new[file] = series.pack_part(file, raw, {})
+                    new[file] = series.pack_part(file, raw, *_packing(changed, name, start))
                 except Error as error:
                     faults.add(", ".join(asset.file for asset in changed if _touches(asset, name, start)), error)
                     continue
@@ -92,14 +100,12 @@ class DosSource:
         files = {
             target.output / path.relative_to(self.path): new.get(path) or read_file(path) for path in self._whole_game()
         }
-        # A part left in the output by a longer series would be loaded too.
-        stale = [
-            path
-            for name, first in self.files.items()
-            if pictures.SERIES.fullmatch(name)
-            for path in series.find_parts(target.output / first.relative_to(self.path)).values()
-            if path not in files
-        ]
+        stale = []
+        for name, first in self.files.items():
+            if dos_sheets.SERIES.fullmatch(name):
+                count = max(1, -(-len(self.contents[name]) // series.PART_SIZE))
+                parts, _ = series.stale_parts(target.output / first.relative_to(self.path), count)
+                stale += [path for path in parts if path not in files]
         return Built(files, changes, stale, make_folders=True)
 
     def _edited(self, changed: Mapping[Asset, bytes], faults: Faults) -> dict[str, bytearray]:
@@ -125,7 +131,7 @@ class DosSource:
 
     def _whole_game(self) -> list[Path]:
         """Every file, but for those of editable folders kept inside the game's."""
-        projects = [path.parent for path in self.path.rglob(NAME) if path.parent != self.path]
+        projects = [path.parent for path in self.path.rglob(MANIFEST) if path.parent != self.path]
         paths = [
             path
             for path in sorted(self.path.rglob("*"))
@@ -145,3 +151,10 @@ def _touches(asset: Asset, name: str, start: int) -> bool:
         and first < start + series.PART_SIZE
         and (asset.size is None or first + asset.size > start)
     )
+
+
+def _packing(changed: Iterable[Asset], name: str, start: int) -> tuple[str, Options]:
+    """The goal and options for a part of a series: those of the edited assets in it."""
+    inside = [asset for asset in changed if _touches(asset, name, start)]
+    goal = next((asset.goal for asset in inside if asset.goal), "smallest")
+    return goal, {key: value for asset in inside for key, value in asset.options}

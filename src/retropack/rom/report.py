@@ -8,32 +8,27 @@ from importlib.resources import files
 import jinja2
 import numpy as np
 
-from retropack.codecs.api import decompress
 from retropack.graphics import png, tiles
 from retropack.graphics.guess import gba_layout
 from retropack.graphics.layouts import LAYOUTS
-from retropack.rom.hits import Hit
-from retropack.rom.image import Image
+from retropack.platforms.image import Image
+from retropack.records.hits import Hit
 
 THUMBNAIL_TILES = 256
 
 
 def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
-    layouts = [
-        name
-        for name in LAYOUTS
-        if name.startswith(("snes",) if image.snes else ("gba",) if image.kind == "gba" else ("gba", "snes"))
-    ]
+    layouts = image.platform.layouts
     cards = []
     for hit in hits:
-        raw = decompress(image.data, hit.format, hit.offset) or b"\0"
+        raw = image.raw(hit) or b"\0"
         thumbnails = {name: _thumbnail(raw, name) for name in layouts}
         guess = "snes4" if hit.format.startswith("dkc") else gba_layout(raw)
         path = f"./{file}" if file.startswith("-") else file
         cards.append(
             {
                 "hit": hit,
-                "address": "" if hit.address is None else image.show(hit.address),
+                "address": "" if hit.address is None else image.platform.show(hit.address),
                 "likely": next(
                     name for name in (guess, *(name for name in layouts if name.endswith("4"))) if name in layouts
                 ),

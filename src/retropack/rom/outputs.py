@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from retropack.core.buffers import Bytes
 from retropack.core.errors import OptionError
 from retropack.core.files import same_file, spare_inputs
+from retropack.platforms.image import Image
 from retropack.rom.patches import make_patch
 
 PATCHES = (".bps", ".ips")
@@ -23,9 +23,9 @@ def check_outputs(output: Path | None, patch: Path | None, inputs: Iterable[Path
     spare_inputs(inputs, filter(None, (output, patch)))
 
 
-def rom_outputs(old: Bytes, new: bytes, output: Path | None, patch: Path | None) -> dict[Path, bytes]:
+def rom_outputs(old: Image, new: bytes, output: Path | None, patch: Path | None) -> dict[Path, bytes]:
     """The image, a patch in the format that its name says, or both."""
     files = {output: new} if output else {}
     if patch:
-        files[patch] = make_patch(old, new, patch.suffix.lower()[1:])
+        files[patch] = make_patch(old.file, new, patch.suffix.lower()[1:], image=old.kind)
     return files

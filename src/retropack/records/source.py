@@ -1,19 +1,21 @@
 """What extracting and building need of a game, and what they hand to it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, SupportsIndex
 
-from retropack.assets.replacing import Replacement
 from retropack.core.errors import DataError, LimitError
-from retropack.project.manifest import Asset
+from retropack.records.assets import Asset, Contents
+from retropack.records.hits import Replacement
+
+MANIFEST = "retropack.toml"
 
 
 class Target(NamedTuple):
     output: Path | None
     patch: Path | None
     relocate: bool
-    free: Sequence[tuple[int, int]]
+    free: Sequence[tuple[SupportsIndex, SupportsIndex]]
 
 
 class Built(NamedTuple):
@@ -47,13 +49,17 @@ class Source(Protocol):
     sha256: str
     warnings: list[str]
 
-    def discover(self) -> Iterator[Asset]:
-        """The assets for a new manifest."""
+    def inputs(self) -> Iterable[Path]:
+        """Its files, which no output may reach."""
+
+    def discover(self) -> Contents:
+        """The assets and scenes for a new manifest."""
 
     def raw(self, asset: Asset) -> bytes:
         """An asset as the game has it."""
 
-    def palette_at(self, offset: int) -> bytes: ...
+    def colours_at(self, place: int, size: int) -> bytes:
+        """The palette at an offset or address, whose colours have `size` bytes each."""
 
-    def build(self, changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
+    def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         """The files of the new game. Raises if there are faults, earlier ones included."""

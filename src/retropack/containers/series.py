@@ -1,16 +1,16 @@
-"""Numbered series of files, as the DOS loader sees them.
+"""Numbered series of files, as the loader of Micro Machines for DOS sees them.
 
 It sets the name's last character to 0, 1, 2... until a file is missing, and unpacks file k to k * 0xC000.
 """
 
 import os
-from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from retropack.codecs.api import pack_checked, read
 from retropack.codecs.codec import Stream
-from retropack.core.buffers import as_view
+from retropack.codecs.options import Options
+from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import DataError, Error, OptionError, too_large
 from retropack.core.files import read_file, write_files
 
@@ -61,28 +61,55 @@ def read_series(path: str | os.PathLike[str], dialect: str = "game") -> Stream:
     return Stream(data, sum(stream.packed_size for stream in streams), FORMAT, (*warnings, *dropped(data)))
 
 
-def write_series(data: Any, path: str | os.PathLike[str], long_counts: bool = False) -> Stream:
+def write_series(data: Buffer, path: str | os.PathLike[str], long_counts: bool = False) -> Stream:
     """Split `data` over the series to which `path` belongs and remove stale parts: all of that, or nothing."""
-    plan = plan_series(data, Path(path), {"long_counts": long_counts})
+    plan = plan_series(data, Path(path), "smallest", {"long_counts": long_counts})
     write_files(plan.files, plan.stale)
     return plan.stream
 
 
-def plan_series(data: Any, path: Path, options: dict[str, Any]) -> Plan:
+def plan_series(data: Buffer, path: Path, goal: str, options: Options) -> Plan:
     raw = bytes(as_view(data))
     parts = find_parts(path)
     _check_total(path, len(raw))
     files = {}
     for k, start in enumerate(range(0, len(raw) or 1, PART_SIZE)):
-        part = parts.pop(k, path.with_name(f"{path.name[:-1]}{k}"))
-        files[part] = pack_part(part, raw[start : start + PART_SIZE], options)
-    # The loader stops at the first gap, so what lies beyond one is no part of this series.
-    stale = [parts[k] for k in takewhile(parts.__contains__, range(len(files), MAX_PARTS))]
-    return Plan(files, stale, Stream(raw, sum(map(len, files.values())), FORMAT, dropped(raw)))
+        part = parts.get(k, path.with_name(f"{path.name[:-1]}{k}"))
+        if k in parts and part.name.lower() != path.name.lower() and not is_part(part):
+            raise DataError(f"{part} is in the way of part {k}, and is no part of a series; move it")
+        files[part] = pack_part(part, raw[start : start + PART_SIZE], goal, options)
+    stale, warnings = stale_parts(path, len(files))
+    return Plan(files, stale, Stream(raw, sum(map(len, files.values())), FORMAT, warnings + dropped(raw)))
 
 
-def pack_part(part: Path, raw: bytes, options: dict[str, Any]) -> bytes:
-    packed, _ = pack_checked(raw, FORMAT, "smallest", options)
+def stale_parts(path: Path, count: int) -> tuple[list[Path], tuple[str, ...]]:
+    """What is left of a longer series after `count` parts, which the game would load too; and warnings.
+
+    The loader stops at the first gap, so what lies beyond one is no part of the series. Nor is a file of another kind.
+    """
+    parts = find_parts(path)
+    stale: list[Path] = []
+    for k in range(count, MAX_PARTS):
+        if k not in parts:
+            break
+        if not is_part(parts[k]):
+            return stale, (f"{parts[k].name} is no part of a series and is left alone, but the game would load it",)
+        stale.append(parts[k])
+    return stale, ()
+
+
+def is_part(path: Path) -> bool:
+    """Whether a file is one stream and, but for a little padding, nothing else."""
+    try:
+        packed = read_file(path, MAX_PACKED) if path.is_file() else b""
+        stream = read(packed, FORMAT)
+    except Error:
+        return False
+    return len(stream.data) <= PART_SIZE and len(set(packed[stream.packed_size :])) <= 1
+
+
+def pack_part(part: Path, raw: bytes, goal: str, options: Options) -> bytes:
+    packed, _ = pack_checked(raw, FORMAT, goal, options)
     _check_packed(part, len(packed))
     return packed
 

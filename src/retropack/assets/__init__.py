@@ -1,1 +1,0 @@
-"""Assets in games: finding them, showing them and replacing them."""

@@ -1,0 +1,1 @@
+"""Files within files, and data that is spread over several."""

@@ -1,0 +1,1 @@
+"""The plain records that consoles, games and commands hand to each other."""

@@ -1,0 +1,176 @@
+"""Weighs the probes' verdicts against what else an image says about a place.
+
+A stream has up to three witnesses: a pointer that leads to it, code near that pointer that calls the console's routine
+for its format, and a neighbouring stream that it adjoins. An EVIDENT stream needs none, a TIDY one needs one, and a
+POSSIBLE one needs a pointer and another.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from retropack.codecs.codec import EVIDENT, POSSIBLE, TIDY, Codec
+from retropack.codecs.options import Options
+from retropack.core.ranges import Ranges
+from retropack.platforms.image import Image
+from retropack.records.hits import Hit, extent
+
+# Once this many bytes, and eight for each of the image's, have been unpacked, overlapping candidates are passed over.
+WORK = 16 << 20
+
+
+class Candidate(NamedTuple):
+    codec: Codec
+    reading: Options
+    verdict: int
+
+
+def search(image: Image, codecs: Sequence[Codec], known: Sequence[Hit], doubtful: bool) -> list[Hit]:
+    """The streams of these formats, but for the `known` ones."""
+    if not codecs:
+        return []
+    found = _Search(image, codecs, known)
+    found.gather(POSSIBLE if doubtful else TIDY)
+    found.unpack(doubtful)
+    return found.weigh()
+
+
+class _Search:
+    def __init__(self, image: Image, codecs: Sequence[Codec], known: Sequence[Hit]) -> None:
+        self.image = image
+        self.codecs = codecs
+        self.known = known
+        self.candidates: dict[int, list[Candidate]] = {}
+        self.pointers: dict[int, list[int]] = {}
+        self.hits: dict[int, list[tuple[Hit, Candidate]]] = {hit.offset: [] for hit in known}
+        self.work = WORK + 8 * len(image.data)
+        # A file of no console vouches for a stream at its start, as a pointer does.
+        self.first = None if image.platform.header else max(codec.header_at(image.data, 0) for codec in codecs)
+
+    def gather(self, least: int) -> None:
+        """Sift the whole image, and look wherever a pointer leads."""
+        image = self.image
+        sharing = defaultdict(list)
+        for codec in self.codecs:
+            sharing[codec.probe and codec.probe.sift].append(codec)
+        for sift, codecs in sharing.items():
+            by_first_byte = {magic[0]: codec for codec in codecs for magic in codec.magic}
+            for at, verdict in sift(image.rom, image.platform.alignment, least) if sift else ():
+                codec = by_first_byte.get(image.rom[at], codecs[0])
+                readings = codec.probe.readings if codec.probe else ()
+                found = [Candidate(codec, readings[0], verdict)] if len(readings) == 1 else None
+                self.candidates.setdefault(image.start + at, []).extend(found or self._judge(image.start + at, [codec]))
+        signed = all(codec.magic for codec in self.codecs)
+        first_bytes = {magic[0] for codec in self.codecs for magic in codec.magic} if signed else range(256)
+        targets = image.pointers.leading_to(image.data, first_bytes)
+        for target in sorted(targets) + ([] if self.first is None else [self.first]):
+            self._look_at(target)
+        self.pointers = image.pointers.to(targets)
+
+    def unpack(self, doubtful: bool) -> None:
+        """Unpack the candidates that have a chance, in order, and look at the end of each for a neighbour."""
+        furthest = 0
+        for offset in sorted(self.candidates):
+            pointed = offset in self.pointers or offset == self.first
+            if offset < furthest and (self.work < 0 or not (pointed or doubtful)):
+                continue
+            least = POSSIBLE if pointed or doubtful else TIDY
+            waiting = [(offset, least)]
+            while waiting:
+                at, least = waiting.pop()
+                for hit, candidate in self._unpack_at(at, least):
+                    if candidate.verdict == EVIDENT or self.work < 0:
+                        furthest = max(furthest, extent(hit).stop)
+                    if candidate.verdict >= TIDY:
+                        waiting += [(after, TIDY) for after in _following(hit, self.image) if self._look_at(after)]
+
+    def weigh(self) -> list[Hit]:
+        pairs = [pair for offset in sorted(self.hits) for pair in self.hits[offset]]
+        # Packed bytes look like anything, so a pointer among them is none.
+        packed = Ranges(
+            [
+                *map(extent, self.known),
+                *(extent(hit) for hit, each in pairs if each.verdict + (hit.offset in self.pointers) >= EVIDENT),
+            ]
+        )
+        size = self.image.platform.pointer_size
+        pairs = [
+            (hit._replace(pointers=tuple(at for at in sites if not packed.overlap(at, at + size))), candidate)
+            for hit, candidate in pairs
+            for sites in [self.pointers.get(hit.offset, ())]
+        ]
+        adjoined = self._adjoined(pairs)
+        result: list[Hit] = []
+        end = 0  # of the convincing streams so far
+        inside_known = Ranges(map(extent, self.known))
+        for hit, candidate in pairs:
+            pointed = bool(hit.pointers) or hit.offset == self.first
+            called = any(self.image.calls(at, hit.format) for at in hit.pointers[:8])
+            witnesses = pointed + called + (hit.offset in adjoined) + (hit.offset == self.first)
+            convincing = candidate.verdict + witnesses >= EVIDENT and (pointed or candidate.verdict >= TIDY)
+            nested = hit.offset < end or inside_known.overlap(hit.offset, hit.offset + 1)
+            if (
+                nested
+                and not (pointed and candidate.verdict >= TIDY)
+                and not (result and result[-1].offset == hit.offset)
+            ):
+                convincing = False
+            if convincing:
+                end = max(end, extent(hit).stop)
+            result.append(hit._replace(convincing=convincing))
+        return result
+
+    def _adjoined(self, pairs: list[tuple[Hit, Candidate]]) -> set[int]:
+        """The offsets of streams that lie end to end with one that has other evidence, directly or through a chain."""
+        starts = {hit.offset for hit, _ in pairs} | {hit.offset for hit in self.known}
+        links = defaultdict(set)
+        for hit in [*self.known, *(hit for hit, _ in pairs)]:
+            for after in starts.intersection(_following(hit, self.image)):
+                links[hit.offset].add(after)
+                links[after].add(hit.offset)
+        tidy = {hit.offset for hit, each in pairs if each.verdict >= TIDY}
+        waiting = [hit.offset for hit in self.known]
+        waiting += [hit.offset for hit, each in pairs if each.verdict == EVIDENT or hit.pointers]
+        adjoined: set[int] = set()
+        while waiting:
+            fresh = links[waiting.pop()] - adjoined
+            adjoined |= fresh
+            waiting += fresh & tidy
+        return adjoined
+
+    def _look_at(self, offset: int) -> bool:
+        """Ask the probes about one place, and say whether any of them thinks a stream may start there."""
+        asked = [candidate.codec for candidate in self.candidates.get(offset, ())]
+        if self.work >= 0 and (found := self._judge(offset, (codec for codec in self.codecs if codec not in asked))):
+            self.candidates.setdefault(offset, []).extend(found)
+        return offset in self.candidates
+
+    def _judge(self, offset: int, codecs: Iterable[Codec]) -> list[Candidate]:
+        data = self.image.data
+        return [
+            Candidate(codec, reading, verdict)
+            for codec in codecs
+            if codec.probe and offset < len(data) and (not codec.magic or codec.has_magic_at(data, offset))
+            for reading in codec.probe.readings
+            if (verdict := codec.probe.judge(data, offset, **reading)) >= POSSIBLE
+        ]
+
+    def _unpack_at(self, offset: int, least: int) -> list[tuple[Hit, Candidate]]:
+        """The streams at an offset that has not been tried before. Of several, only the best judged are kept."""
+        if offset in self.hits:
+            return []
+        found: list[tuple[Hit, Candidate]] = []
+        for candidate in sorted(self.candidates[offset], key=lambda each: -each.verdict):
+            if candidate.verdict >= max([least, *(each.verdict for _, each in found)]):
+                hit = self.image.hit_at(offset, candidate.codec.name, candidate.reading)
+                self.work -= hit.size + hit.packed_size if hit else 1 << 16
+                if hit and hit.size and not any(self.image.raw(hit) == self.image.raw(other) for other, _ in found):
+                    found.append((hit, candidate))
+                self.hits[offset] = found
+        return found
+
+
+def _following(hit: Hit, image: Image) -> set[int]:
+    """Where the next stream would start: at once, or at the next multiple of 2 or 4."""
+    end = extent(hit).stop
+    return {end + (image.start - end) % step for step in (1, 2, 4)}

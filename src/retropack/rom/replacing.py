@@ -1,0 +1,203 @@
+"""Puts new data in the place of a stream, or in free space with the pointers rewritten."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, SupportsIndex
+
+from retropack.codecs import named, reader_of
+from retropack.codecs.api import pack_checked, read_with
+from retropack.codecs.codec import Stream
+from retropack.codecs.options import Options, Value
+from retropack.core.buffers import Buffer, Bytes, as_view
+from retropack.core.errors import DataError, Error, LimitError, OptionError
+from retropack.games import game_of
+from retropack.games.game import Game
+from retropack.platforms.image import Image
+from retropack.records.hits import Edited, Hit, Replacement
+from retropack.rom.free_ranges import Pairs, free_ranges
+from retropack.rom.locating import locate
+from retropack.rom.usage import Usage
+
+
+def replace(
+    rom: Buffer,
+    data: Buffer,
+    offset: SupportsIndex | None = None,
+    format: str | None = None,
+    *,
+    address: SupportsIndex | None = None,
+    asset: str | None = None,
+    relocate: bool = False,
+    free: Pairs = (),
+    image: str | None = None,
+    goal: str = "smallest",
+    **options: Value,
+) -> Edited:
+    """Return a copy of `rom` in which the stream unpacks to `data`, and a report.
+
+    If it does not fit, that is a LimitError, unless `relocate` lets it move and something that points to it is known.
+    It then goes to one of the `free` ranges (start, end), or else to the end of the image or to unused padding.
+    """
+    editor = Editor(game_of(Image(rom, image)), relocate, free)
+    offset, known = locate(editor.game, offset, address, asset)
+    change = editor.replace(Edit(offset, known, as_view(data), format, goal, options))
+    edited, warnings = editor.finish()
+    return Edited(edited, change._replace(warnings=change.warnings + warnings))
+
+
+class Edit(NamedTuple):
+    offset: int
+    known: Hit | None  # the stream that the game is known to have there
+    raw: Bytes
+    format: str | None
+    goal: str
+    options: Options  # for reading and for writing
+
+
+class Packed(NamedTuple):
+    data: bytes
+    stream: Stream
+    reading: Options
+
+
+class Editor:
+    """Any number of replacements in one copy of an image. `assets` are streams that are known besides the scan's."""
+
+    def __init__(self, game: Game, relocate: bool, free: Pairs, assets: Iterable[Hit] = ()) -> None:
+        self.game = game
+        self.image = game.image
+        self.relocate = relocate
+        self.free = free_ranges(self.image, free)
+        if self.free and not relocate:
+            raise OptionError("a free range is used only when relocating; ask for that too")
+        self.assets = assets
+        self.head = bytes(self.image.data[: self.image.start])  # a copier header, which stays as it is
+        self.rom = bytearray(self.image.rom)
+        self.written: list[tuple[int, Packed]] = []
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage(self.game, self.assets, self.free)
+
+    def replace(self, edit: Edit) -> Replacement:
+        """Locate, pack, place and point. `finish` mends and verifies."""
+        old = self._locate(edit)
+        choices = self._pack(old, edit)
+        room = self.usage.slot_size(old)
+        new, target = self._place(old, room, choices)
+        self._write(target, new.data[: new.stream.packed_size])
+        self.written.append((target, new))
+        rewritten, notes = self._point(old, target, new.stream)
+        warnings = (*new.stream.warnings, *self._doubts(old, target, len(edit.raw)), *notes)
+        sizes = new.stream.packed_size, len(edit.raw), room
+        return Replacement(old.offset, target, new.stream.format, *sizes, rewritten, warnings)
+
+    def finish(self) -> tuple[bytes, tuple[str, ...]]:
+        """The new file, with its checksums mended and every replacement read back; and warnings about all of it."""
+        platform = self.image.platform
+        warnings = tuple(platform.mend(self.image.rom, self.rom)) if self.written else ()
+        data = self.head + self.rom
+        for offset, new in self.written:
+            with suppress(Error):
+                if read_with(data, new.stream.format, offset, new.reading)[:2] == new.stream[:2]:
+                    continue
+            raise Error(f"the stream at 0x{offset:X} does not read back; it overlaps another change")
+        return platform.as_given(data, self.image.file), warnings
+
+    def _locate(self, edit: Edit) -> Hit:
+        """The old stream, with its pointers."""
+        data = self.image.data
+        format = edit.known.format if edit.known else edit.format
+        if edit.offset > len(data):
+            read_with(data, format, edit.offset, {})  # for its error, which says what may have been meant
+        codec = reader_of(format, data, edit.offset)
+        reading = {**((edit.known and edit.known.options) or {}), **codec.only("read", edit.options)}
+        if codec.extent(0, 0).keys() - reading.keys():
+            # Nothing says where the old stream ends, so it is taken to be as long as the new one.
+            packed, _ = pack_checked(edit.raw, codec.name, edit.goal, codec.only("write", edit.options))
+            reading = {**codec.extent(len(edit.raw), len(packed)), **reading}
+        old = read_with(data, codec.name, edit.offset, reading)
+        offset = codec.header_at(data, edit.offset)
+        sizes = old.packed_size - (offset - edit.offset), len(old.data)
+        if edit.known:
+            return edit.known._replace(options=reading)
+        pointers = self.usage.pointers_to(offset) if self.image.platform.pointer_size else ()
+        return Hit(offset, codec.name, *sizes, pointers, options=reading)
+
+    def _pack(self, old: Hit, edit: Edit) -> list[Packed]:
+        """The new data in each way that the game is sure to read."""
+        formats = self.game.formats_for(old) if edit.known else (old.format,)
+        if edit.known and edit.format is not None:
+            if edit.format not in formats:
+                raise OptionError(f"the game reads the stream at 0x{old.offset:X} as {old.format}, not {edit.format}")
+            formats = (edit.format,)
+        elif edit.goal == "original":
+            formats = (old.format,)
+        choices, failure = [], None
+        for codec in map(named, formats):
+            codec.refuse_unknown(edit.options, "read", "write")
+            implied = codec.successor(self.image.data, old.offset, edit.goal) if codec.name == old.format else {}
+            options = {**implied, **codec.only("write", {**(old.options or {}), **edit.options})}
+            try:
+                packed, stream = pack_checked(edit.raw, codec.name, edit.goal, options)
+            except (DataError, LimitError) as error:  # another of the formats may take it
+                failure = error
+                continue
+            reading = {**codec.only("read", options), **codec.extent(len(edit.raw), len(packed))}
+            choices.append(Packed(packed, stream, reading))
+        if failure and not choices:
+            raise failure
+        return sorted(choices, key=lambda choice: choice.stream.packed_size)
+
+    def _place(self, old: Hit, room: int, choices: list[Packed]) -> tuple[Packed, int]:
+        """The smallest choice that can stay in the slot, or else the smallest of all and a new place for it."""
+        for new in choices:
+            if new.stream.packed_size <= room and self.game.next_place(new.stream.format, old.offset) == old.offset:
+                return new, old.offset
+        new = choices[0]
+        size = new.stream.packed_size
+        excess = max(0, size - room)
+        problem = f"the new data packs to {size:,} bytes, {excess:,} more than the {room:,} at 0x{old.offset:X}"
+        if not excess:
+            problem = f"the game cannot read {new.stream.format} from 0x{old.offset:X}"
+        elif room < old.packed_size:
+            problem += ", where the rest of the old stream's bytes belong to another stream too"
+        if not old.pointers:
+            advice = "no pointer to it is known, so it cannot be relocated: simplify the data"
+            raise LimitError(f"{problem}; {advice}", excess)
+        if not self.relocate:
+            raise LimitError(f"{problem}; simplify the data, or move it to free space with --relocate", excess)
+        target = self.usage.allocate(old, new.stream)
+        if target is None:
+            raise LimitError(
+                f"{problem}, and no free space holds it (the largest is {self.usage.largest_free(old):,} bytes); "
+                "name a range that the game does not use with --free START-END",
+                excess,
+            )
+        return new, target
+
+    def _point(self, old: Hit, target: int, new: Stream) -> tuple[tuple[int, ...], list[str]]:
+        """Bring the pointers up to date. Returns the offsets of those that changed, and warnings."""
+        rewrites = list(self.game.rewrites(old, target, new))
+        changed = [each for each in rewrites if self.image.data[each.at : each.at + len(each.data)] != each.data]
+        for each in changed:
+            self._write(each.at, each.data)
+        return tuple(each.at for each in changed), [each.warning for each in rewrites if each.warning]
+
+    def _doubts(self, old: Hit, target: int, size: int) -> Iterator[str]:
+        for at, why in self.usage.false_pointers(old.offset) if target != old.offset else ():
+            if abs(at - old.offset) > 3:  # a stream's own header may happen to spell its address
+                yield f"the old address also stands at 0x{at:X}, {why}; that is left as it is"
+        if size > old.size:
+            yield f"the data grows from {old.size:,} to {size:,} bytes; the game must have room for it"
+        elif size < old.size:
+            yield f"the data shrinks from {old.size:,} to {size:,} bytes; check that it is whole and not packed"
+
+    def _write(self, offset: int, data: bytes) -> None:
+        start = offset - self.image.start
+        if start < 0:
+            raise DataError(f"offset 0x{offset:X} is in the copier header, which is no part of the game")
+        if start + len(data) > len(self.rom):
+            self.image.platform.extend(self.rom, start + len(data))
+        self.rom[start : start + len(data)] = data

@@ -1,0 +1,64 @@
+"""Finds the streams in an image, with whatever is known of its console and its game."""
+
+from collections.abc import Iterable, Sequence
+from typing import SupportsIndex
+
+from retropack.codecs import CODECS, named
+from retropack.codecs.codec import Codec
+from retropack.core.buffers import Buffer
+from retropack.core.errors import OptionError
+from retropack.core.numbers import whole
+from retropack.games import GAMES, game_of
+from retropack.games.game import Game
+from retropack.platforms.image import Image
+from retropack.records.hits import Hit
+from retropack.rom.evidence import search
+
+
+def scan(
+    rom: Buffer,
+    *,
+    formats: Iterable[str] | None = None,
+    min_size: SupportsIndex = 0,
+    max_size: SupportsIndex | None = None,
+    all: bool = False,
+    image: str | None = None,
+) -> list[Hit]:
+    """The convincing streams in an image, in order; with `all`, the doubtful ones too. Sizes are raw sizes.
+
+    `image` names the kind of image, such as "gba", "lorom" or "plain", for a file whose header does not say.
+    """
+    least = whole("least size", min_size)
+    most = None if max_size is None else whole("greatest size", max_size)
+    asked = [named(name) for name in ([formats] if isinstance(formats, str) else formats or ())]
+    findable = [name for name, codec in CODECS.items() if codec.probe]
+    findable += [name for game in GAMES.values() for name in game.formats if name not in findable]
+    for codec in asked:
+        if not codec.probe and codec.name not in findable:
+            raise OptionError(f"{codec.name} has nothing to be found by; scan finds {', '.join(findable)}")
+    return [
+        hit
+        for hit in find(game_of(Image(rom, image)), all, asked)
+        if least <= hit.size and (most is None or hit.size <= most)
+        if not asked or any(hit.format == codec.name for codec in asked)
+    ]
+
+
+def find(game: Game, doubtful: bool = False, asked: Sequence[Codec] = ()) -> list[Hit]:
+    """The game's own streams, and those that a search adds. Formats foreign to the console must be `asked` for."""
+    known = game.streams()
+    usual = [] if game.complete and not doubtful else _usual(game.image)
+    codecs = [codec for codec in dict.fromkeys([*usual, *asked]) if codec.probe]
+    hits = list(known)
+    for hit in search(game.image, codecs, known, doubtful):
+        if game.complete and (hit.format in game.formats or named(hit.format) not in asked):
+            hit = hit._replace(convincing=False)
+        elif name := next(filter(None, (each.name_by_content(game.image, hit) for each in GAMES.values())), None):
+            hit = hit._replace(name=name, unmodified=True, convincing=True)
+        hits.append(hit)
+    return sorted((hit for hit in hits if hit.convincing or doubtful), key=lambda hit: hit.offset)
+
+
+def _usual(image: Image) -> list[Codec]:
+    formats = image.platform.formats
+    return [codec for codec in CODECS.values() if codec.probe and (codec.probe.everywhere or codec.name in formats)]
