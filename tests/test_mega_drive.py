@@ -190,11 +190,13 @@ def test_enigma_s_search_is_exact_on_long_maps():
             assert (bits if bits < 1 << 20 else None) == brute.enigma_bits(words, width, mask, common)
 
 
-def test_enigma_stops_searching_noise_and_still_beats_sega():
-    raw = random.Random(1).randbytes(40000)
-    packed = retropack.compress(raw, "enigma")
-    assert retropack.decompress(packed, "enigma") == raw
-    assert len(packed) <= len(retropack.compress(raw, "enigma", "original"))
+def test_enigma_is_no_larger_than_sega_s_when_its_steps_run_out(monkeypatch):
+    monkeypatch.setattr("retropack.codecs.enigma.encoder.STEPS", 0)
+    rng = random.Random(1)
+    for raw in [rng.randbytes(40000), *(patterned(rng, 8000) for _ in range(40))]:
+        packed = retropack.compress(raw, "enigma")
+        assert retropack.decompress(packed, "enigma") == raw
+        assert len(packed) <= len(retropack.compress(raw, "enigma", "original"))
 
 
 @pytest.mark.parametrize(("header", "warned"), [("0000", True), ("1001", True), ("1000", False), ("0B1F", False)])

@@ -26,12 +26,19 @@ def encode(raw: Bytes, goal: str) -> bytes:
         raise DataError(f"a tilemap is 2-byte words, but the input is {len(raw):,} bytes")
     entries = array("H", words_of(raw))
     if goal == "original" or not entries:
-        header = sega_header(entries)
-        tokens = list(sega_tokens(entries, header))
-    else:
-        header, tokens = Chooser(entries, 0 if goal == "fast" else STEPS + STEPS_EACH * len(entries)).choose()
+        stream = _pack_as_sega(entries)
+        return stream + bytes(len(stream) & 1) if goal == "original" else stream
+    chooser = Chooser(entries, 0 if goal == "fast" else STEPS + STEPS_EACH * len(entries))
+    header, tokens = chooser.choose()
     stream = _write(entries, header, tokens)
-    return stream + bytes(len(stream) & 1) if goal == "original" else stream
+    if goal == "smallest" and chooser.search.steps <= 0:  # an unfinished search may have missed what Sega's finds
+        return min(stream, _pack_as_sega(entries), key=len)
+    return stream
+
+
+def _pack_as_sega(entries: Ints) -> bytes:
+    header = sega_header(entries)
+    return _write(entries, header, list(sega_tokens(entries, header)))
 
 
 class Chooser:

@@ -4,8 +4,8 @@ import cython
 
 from retropack.codecs.kosinski import MISREAD_SIZE, MODULE
 from retropack.codecs.kosinski.decoder import FLAGS
-from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
+from retropack.core.chains import Chains
 from retropack.core.errors import DataError, too_large
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule
@@ -57,23 +57,17 @@ def _parse_as_sega(raw: Bytes) -> tuple[int, bytearray, Ints, Ints]:
     stale = bytes(raw[size - 8192 : size - 8192 + SEGA_LONGEST]) if size > 8192 else bytes(SEGA_LONGEST)
     data = bytearray(raw) + stale
     kinds, lengths, distances = bytearray(size), ints(size), ints(2 * size)
-    latest = ints(1 << 16)  # for each pair of bytes, 1 + where it last started
-    earlier = ints(size)  # for each position, 1 + where its pair started before
-    for pos in range(size):
-        pair = data[pos] << 8 | data[pos + 1]
-        earlier[pos] = latest[pair]
-        latest[pair] = pos + 1
+    chains = Chains(data, Window(1, SEGA_FARTHEST, SEGA_LONGEST))
     costs = [rule.bits for rule in RULES]
     pos = bits = last_start = 0
     while pos < size:
-        length = distance = 0
-        other = earlier[pos] - 1
-        while other >= max(0, pos - SEGA_FARTHEST) and length < SEGA_LONGEST:
-            if data[other + length] == data[pos + length]:
-                found = words.common_length(data, pos, data, other, 2, SEGA_LONGEST)
-                if found > length:
-                    length, distance = found, pos - other
-            other = earlier[other] - 1
+        length = chains.search(pos, 2)
+        distance = chains.distance
+        if not length:  # a pair is of use only as a short copy
+            for distance in range(1, min(pos, 255) + 1):
+                if data[pos - distance] == data[pos] and data[pos - distance + 1] == data[pos + 1]:
+                    length = 2
+                    break
         length = min(length, size - pos)
         if 2 <= length <= 5 and distance <= 255:
             kind = SHORT
