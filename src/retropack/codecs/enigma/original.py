@@ -47,12 +47,10 @@ def _run(entries: Sequence[int], pos: int, counter: int, common: int) -> tuple[i
         return COUNTER, _reach(entries, pos, 1)
     if word == common:
         return COMMON, _reach(entries, pos, 0)
-    runs = (
-        (EQUAL, _reach(entries, pos, 0)),
-        (RISING, _reach(entries, pos, 1, counter)),
-        (FALLING, _reach(entries, pos, -1)),
-    )
-    return max(runs, key=lambda run: run[1])
+    step = (entries[pos + 1] - word + 1 & 0xFFFF) - 1 if pos + 1 < len(entries) else 0
+    if step > 1:
+        return EQUAL, 1
+    return (EQUAL, RISING, FALLING)[step], _reach(entries, pos, step, counter if step == 1 else -1)
 
 
 def _reach(entries: Sequence[int], pos: int, step: int, stop: int = -1) -> int:
