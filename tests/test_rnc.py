@@ -55,7 +55,7 @@ def test_a_known_stream(method, body):
         (stream(1, low_bits(*[(1, 5), (1, 4)] * 3, (2, 16), (0, 3)), TEXT), "reaches 1 back"),
         (stream(2, bytes.fromhex("0F4142023C014300"), TEXT + b"!"), "ends after 13"),
         (stream(2, bytes.fromhex("0F4142023C014300"), TEXT[:-1]), "limit of 12"),
-        (stream(2, bytes.fromhex("0F4142023C0143"), TEXT), "input ends"),
+        (stream(2, bytes.fromhex("0F4142023C0143"), TEXT), "end with only 13"),
         (stream(2, bytes.fromhex("0F4142023C014300"), TEXT.lower()), "raw bytes fail"),
         (b"RNC\1" + struct.pack(">II", 100, 40) + bytes(range(40)), "ancient"),
         (b"RNC\1" + struct.pack(">II", 100, 40) + bytes(range(80)), "ancient"),

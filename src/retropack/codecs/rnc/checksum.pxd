@@ -10,7 +10,7 @@ cdef const uint16_t[::1] TABLE
 cdef int _times_x(int value) noexcept nogil
 @cython.locals(byte=int, value=int, row=int)
 cdef _make_table()
-@cython.locals(word=uint64_t, rest=int, k=int, at=Py_ssize_t)
+@cython.locals(rest=int, k=Py_ssize_t, at=Py_ssize_t)
 cpdef int crc(const uint8_t[::1] data, Py_ssize_t start, Py_ssize_t end, int value=*) except -1
 @cython.locals(first=uint64_t, second=uint64_t, third=uint64_t, misses=uint64_t, hits=uint64_t)
 cdef Py_ssize_t _find_magic(const uint8_t[::1] data, Py_ssize_t at) except -2

@@ -38,12 +38,11 @@ def crc(data: Bytes, start: int, end: int, value: int = 0) -> int:
         raise IndexError("block out of range")
     with cython.nogil:
         while start + 8 <= end:
-            word = words.load64(data, start)
             rest = 0  # these six bytes need not wait for the CRC so far
             for k in range(2, 8):
-                rest ^= TABLE[256 * (7 - k) + (word >> 8 * k & 255)]
-            word ^= value
-            value = rest ^ TABLE[256 * 7 + (word & 255)] ^ TABLE[256 * 6 + (word >> 8 & 255)]
+                rest ^= TABLE[256 * (7 - k) + data[start + k]]
+            value ^= words.load16(data, start)
+            value = rest ^ TABLE[256 * 7 + (value & 255)] ^ TABLE[256 * 6 + (value >> 8)]
             start += 8
         for at in range(start, end):
             value = value >> 8 ^ TABLE[(value ^ data[at]) & 255]

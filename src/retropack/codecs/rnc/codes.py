@@ -76,16 +76,21 @@ def choose_codes(counts: Ints, widths: bytearray) -> int:
 
 def assign_codes(widths: Bytes, first: int, codes: Ints) -> bool:
     """Give a table its canonical codes, each with the bit that is read first lowest. Return whether they all fit."""
+    following = cython.declare(cython.int[16])  # the next code of each length
+    for width in range(16):
+        following[width] = 0
+    for index in range(first, first + SYMBOLS):
+        following[widths[index] & 15] += 1
     code = 0
     for width in range(1, 16):
-        code *= 2
-        for index in range(first, first + SYMBOLS):
-            if widths[index] == width:
-                turned = 0
-                for k in range(width):
-                    turned = turned << 1 | code >> k & 1
-                codes[index] = turned
-                code += 1
+        code, following[width] = 2 * code + following[width], 2 * code
+    for index in range(first, first + SYMBOLS):
+        width = widths[index] & 15
+        turned = 0
+        for k in range(width):
+            turned = turned << 1 | following[width] >> k & 1
+        codes[index] = turned
+        following[width] += 1
     return code <= 1 << 15
 
 

@@ -7,8 +7,7 @@ Codes are looked up in tables, by the bits that come next. A table's entry is `s
 import cython
 
 from retropack.codecs.codec import Decoded
-from retropack.codecs.rnc import codes, header
-from retropack.codecs.rnc.checksum import crc
+from retropack.codecs.rnc import checksum, codes, header
 from retropack.codecs.rnc.header import BLOCK, DISTANCES, LENGTHS, LITERAL, LONG, RUNS, SYMBOLS
 from retropack.core import words
 from retropack.core.buffers import Bytes, ints
@@ -18,6 +17,7 @@ from retropack.core.streams import Reader
 from retropack.core.trace import Trace
 
 WHOLE = "check that the file is whole"
+HEADER_SIZE = header.LAYOUT.size
 OLD_LAYOUT = "if it is the older RNC with a 12-byte header, the program `ancient` reads it"
 
 
@@ -36,11 +36,11 @@ TOKEN_TABLE, DISTANCE_TABLE = _fixed_table(header.TOKEN_CODES), _fixed_table(hea
 
 def decode(src: Bytes, offset: int, trace: Trace | None, key: int) -> Decoded:
     _, method, size, body_size, raw_crc, body_crc, _, _ = header.read(src, offset)
-    body = offset + header.LAYOUT.size
+    body = offset + HEADER_SIZE
     if body_size > len(src) - body:
         raise DataError(f"input ends at 0x{len(src):X}, inside the packed bytes; {WHOLE}; {OLD_LAYOUT}", len(src))
     end = body + body_size
-    if crc(src, body, end) != body_crc:
+    if checksum.crc(src, body, end) != body_crc:
         raise DataError(
             f"at 0x{offset:X}, the packed bytes fail their CRC, so the stream is damaged; {OLD_LAYOUT}", offset
         )
@@ -53,16 +53,16 @@ def decode(src: Bytes, offset: int, trace: Trace | None, key: int) -> Decoded:
     decoder = _Decoder(packed, out)
     keyed = decoder.low_bits(2) >> 1 if method == 1 else packed.bits(2) & 1
     decoder.key = key if keyed else 0
-    with cython.nogil:
-        if method == 1:
-            while out.pos < size:
-                decoder.huffman_chunk()
-        else:
+    decoder.quick = trace is None and not decoder.key
+    if method == 1:
+        decoder.huffman_chunks(size)
+    else:
+        with cython.nogil:
             while decoder.fixed_chunk():
                 pass
     if out.pos < size:
         raise damaged(offset + 4, f"the header declares {size:,} bytes, and the stream ends after {out.pos:,}")
-    if crc(out.data, 0, size) != raw_crc:
+    if checksum.crc(out.data, 0, size) != raw_crc:
         advice = "the stream is damaged"
         if keyed:
             advice = f"0x{key:04X} is not this stream's key" if key else "the stream has a key, which you must give"
@@ -70,16 +70,30 @@ def decode(src: Bytes, offset: int, trace: Trace | None, key: int) -> Decoded:
     return out.finish(), end, ()
 
 
+def _total_bits(entry: int) -> int:
+    """The bits of a method 1 code and of the number that follows it."""
+    return (entry & 15) + max(0, (entry >> 4) - 1)
+
+
 class _Decoder:
     def __init__(self, packed: Reader, out: Output) -> None:
         self.packed = packed
         self.out = out
-        self.key = 0
-        self.tables = bytearray(3 * 256)  # method 1's codes of up to 8 bits
-        self.widths = bytearray(3 * SYMBOLS)
-        self.codes = ints(3 * SYMBOLS)  # in the order that their bits are read
+        self.key = self.ahead = self.used = 0
+        self.quick = False  # there is no listing and no key, so the commonest tokens need not go through `out`
 
     def literals(self, length: int) -> int:
+        at, pos = self.packed.at, self.out.pos
+        if self.quick and length <= 16 and at + 16 <= len(self.packed.src) and pos + length <= self.out.room:
+            words.copy(self.out.data, pos, self.packed.src, at, 16)  # the output has slack for the surplus
+            self.packed.at, self.out.pos = at + length, pos + length
+        elif length:
+            self._any_literals(length)
+        return 0
+
+    def _any_literals(self, length: int) -> int:
+        if length > len(self.packed.src) - self.packed.at:
+            self._run_out()
         self.out.literals(length)
         if self.key:
             for pos in range(self.out.pos - length, self.out.pos):
@@ -87,23 +101,44 @@ class _Decoder:
             self.key = self.key >> 1 | (self.key & 1) << 15
         return 0
 
-    def huffman_chunk(self) -> int:
+    def copy(self, distance: int, length: int) -> int:
+        pos = self.out.pos
+        if not (self.quick and distance <= pos and pos + length <= self.out.room):
+            return self.out.copy(distance, length)
+        words.copy_back(self.out.data, pos, distance, length)
+        self.out.pos = pos + length
+        return 0
+
+    def huffman_chunks(self, size: int) -> int:
+        self.tables = bytearray(2 * 3 * 256)  # the entries of codes of up to 8 bits, and then their total bits
+        self.widths, self.codes = bytearray(3 * SYMBOLS), ints(3 * SYMBOLS)
+        with cython.nogil:
+            while self.out.pos < size:
+                self._huffman_chunk()
+        return 0
+
+    def _huffman_chunk(self) -> int:
         for table in range(3):
             self._read_table(table)
         count = self.low_bits(16)
         if not count:
             raise damaged(self.packed.token >> 3, "a chunk declares no literal runs")
-        while True:
-            length = self._value(RUNS)
-            if length:
-                self.literals(length)
-            count -= 1
-            if not count:
-                return 0
+        self._look_ahead()
+        run = self._value(RUNS)
+        self._settle()
+        self.literals(run)
+        for _ in range(count - 1):
             self._mark()
+            self._look_ahead()
             distance = self._value(DISTANCES) + 1
-            self.out.copy(distance, self._value(LENGTHS) + 2)
+            length = self._value(LENGTHS) + 2
+            run = self._value(RUNS)
+            self._settle()
+            self.copy(distance, length)
+            self.literals(run)
+        return 0
 
+    @cython.boundscheck(False)  # there are three tables, and at most SYMBOLS codes in each
     def _read_table(self, table: int) -> int:
         count = self.low_bits(5)
         if count > SYMBOLS:
@@ -118,17 +153,24 @@ class _Decoder:
             width, index = self.widths[first + symbol], self.codes[first + symbol]
             while 0 < width <= 8 and index < 256:
                 self.tables[256 * table + index] = symbol << 4 | width
+                self.tables[256 * (3 + table) + index] = _total_bits(symbol << 4 | width)
                 index += 1 << width
         return 0
 
     @cython.boundscheck(False)  # a table has an entry for each byte
     def _value(self, table: int) -> int:
-        ahead = self._low_ahead()
-        entry = self.tables[256 * table + (ahead & 255)] or self._long_code(table, ahead)
-        symbol, width = entry >> 4, entry & 15
-        extra = symbol - (symbol > 0)
-        self._low_skip(width + extra)
-        return 1 << symbol >> 1 | ahead >> width & (1 << extra) - 1
+        index = 256 * table + (self.ahead & 255)
+        entry, total = self.tables[index], self.tables[3 * 256 + index]
+        if not entry:
+            entry = self._long_code(table, self.ahead)
+            total = _total_bits(entry)
+        if self.used + total > 48:
+            self._settle()
+            self._look_ahead()
+        value = 1 << (entry >> 4) >> 1 | (self.ahead & (1 << total) - 1) >> (entry & 15)
+        self.ahead >>= total
+        self.used += total
+        return value
 
     def _long_code(self, table: int, ahead: int) -> int:
         for symbol in range(SYMBOLS):
@@ -138,23 +180,27 @@ class _Decoder:
         raise damaged(self.packed.token >> 3, "a code is not in its chunk's table")
 
     def low_bits(self, count: int) -> int:
-        value = self._low_ahead() & (1 << count) - 1
-        self._low_skip(count)
+        self._look_ahead()
+        value = self.ahead & (1 << count) - 1
+        self.ahead >>= count
+        self.used = count
+        self._settle()
         return value
 
-    def _low_ahead(self) -> int:
-        """Method 1's next 32 bits or more, supposing that no whole bytes come first."""
-        return self.packed.held | words.shift_left(words.peek64(self.packed.src, self.packed.at), self.packed.left)
+    def _look_ahead(self) -> None:
+        """Put method 1's next 64 bits in `ahead`. Up to 48 of them may be used before whole bytes are read."""
+        following = words.peek64(self.packed.src, self.packed.at)
+        self.ahead = self.packed.held | words.shift_left(following, self.packed.left)
+        self.used = 0
 
-    def _low_skip(self, count: int) -> int:
-        """As Reader.bits, but without a branch, and the last word may lack a second byte of which no bit is used."""
-        ahead = self._low_ahead()
-        fetched = (count - self.packed.left + 15) >> 4
+    def _settle(self) -> int:
+        """Take the words whose bits were used. The last may lack a second byte of which no bit is used."""
+        fetched = (self.used - self.packed.left + 15) >> 4
         self.packed.at += 2 * fetched
-        self.packed.left += 16 * fetched - count
-        self.packed.held = ahead >> count & (1 << self.packed.left) - 1
+        self.packed.left += 16 * fetched - self.used
+        self.packed.held = self.ahead & (1 << self.packed.left) - 1
         if self.packed.at - (self.packed.left >> 3) > len(self.packed.src):
-            self.packed.take(1)  # which reports the end of the input
+            self._run_out()
         return 0
 
     def fixed_chunk(self) -> int:
@@ -167,11 +213,11 @@ class _Decoder:
             elif symbol == BLOCK:
                 self.literals(12 + 4 * self.packed.bits(4))
             else:
-                length = 8 + self.packed.byte() if symbol == LONG else symbol
+                length = 8 + self._byte() if symbol == LONG else symbol
                 if symbol == LONG and length == 8:
                     return self.packed.bits(1)
                 high = self._fixed_code(DISTANCE_TABLE) if length > 2 else 0
-                self.out.copy((high << 8 | self.packed.byte()) + 1, length)
+                self.copy((high << 8 | self._byte()) + 1, length)
 
     @cython.boundscheck(False)  # a table has an entry for every 6 bits
     def _fixed_code(self, table: Bytes) -> int:
@@ -184,8 +230,18 @@ class _Decoder:
         self.packed.held = ahead >> 8 - 8 * fetched
         self.packed.left = left & 7
         if self.packed.at > len(self.packed.src):
-            self.packed.take(1)  # which reports the end of the input
+            self._run_out()
         return entry >> 4
+
+    @cython.boundscheck(False)  # the index is checked first
+    def _byte(self) -> int:
+        if self.packed.at >= len(self.packed.src):
+            self._run_out()
+        self.packed.at += 1
+        return self.packed.src[self.packed.at - 1]
+
+    def _run_out(self) -> int:
+        raise damaged(len(self.packed.src), f"the packed bytes end with only {self.out.pos:,} unpacked")
 
     def _mark(self) -> None:
         """A token is listed at the next whole byte, or at the stream's last if it needs no more."""

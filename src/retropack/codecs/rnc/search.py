@@ -8,23 +8,14 @@ import cython
 
 from retropack.codecs.rnc import codes
 from retropack.codecs.rnc.codes import Parse
-from retropack.codecs.rnc.header import DISTANCES, LENGTHS, LONGEST_FIXED, LONGEST_RUN, RUNS, SYMBOLS
+from retropack.codecs.rnc.header import DISTANCES, LENGTHS, LONG, LONGEST_FIXED, LONGEST_RUN, RUNS, SYMBOLS
 from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.matches import Window, find_matches
-from retropack.core.parser import Rule, cheapest_path
 
 FIXED_WINDOWS = [Window(1, 256 << row, LONGEST_FIXED) for row in range(5)]
-FIXED_RULES = [
-    Rule(1, 1, 1 + 8),
-    *[Rule(length, length, 5 + 4 + 8 * length) for length in range(12, 73, 4)],
-    Rule(2, 2, codes.copy_bits(2, 1), 0),
-    *[
-        Rule(shortest, longest, codes.copy_bits(shortest, window.farthest), row)
-        for row, window in enumerate(FIXED_WINDOWS)
-        for shortest, longest in ((3, 5), (6, 8), (9, LONGEST_FIXED))
-    ],
-]
+# What a copy costs in method 2: a row of lengths up to LONG for each window.
+FIXED_BITS = bytes([codes.copy_bits(length, window.farthest) for window in FIXED_WINDOWS for length in range(16)])
 
 # Method 1 has a window for each distance symbol, since a far one may have the shorter code.
 WINDOWS = [Window((1 << symbol >> 1) + 1, 1 << symbol, LONGEST_RUN) for symbol in range(16)]
@@ -40,20 +31,63 @@ NEVER = 1 << 28
 EVERY_LENGTH = 17  # longer copies are tried only at their full length and where their symbol changes
 
 
+@cython.boundscheck(False)  # matches stop at the end of the input, and the table of costs has room for a block more
 def parse_fixed(raw: Bytes) -> Parse:
+    """`core.parser` would need 33 rules for this, and three times as long."""
     size = len(raw)
     reach, found = find_matches(raw, FIXED_WINDOWS)
-    bits, kinds, lengths = cheapest_path(size, FIXED_RULES, reach)
-    distances = ints(size)
+    parse = Parse(ints(size), ints(size), [size], 0)
+    lengths, distances = parse.lengths, parse.distances
+    cost, links = ints(size + 73), ints(size + 1)
+    for pos in range(size + 1, size + 73):
+        cost[pos] = NEVER
+    links[size] = size + 1
+    with cython.nogil:
+        for pos in range(size - 1, -1, -1):
+            best = 1 + 8 + cost[pos + 1]
+            for block in range(3, 19):  # 12 to 72 literals
+                best = min(best, 5 + 4 + 32 * block + cost[pos + 4 * block])
+            best_length = best_row = 0
+            # A longer copy never costs less, so it need end only where the rest is cheaper than at any nearer place.
+            landing = pos + (2 if reach[pos] >= 2 else 3)
+            while landing - pos <= reach[4 * size + pos]:
+                length = landing - pos
+                row = 0
+                for nearer in range(4):
+                    row += reach[nearer * size + pos] < length
+                price = FIXED_BITS[16 * row + min(length, LONG)] + cost[landing]
+                best_length = length if price < best else best_length
+                best_row = row if price < best else best_row
+                best = min(best, price)
+                landing = links[landing]
+            cost[pos], lengths[pos], distances[pos] = best, best_length, found[best_row * size + pos]
+            _link(cost, links, pos)
+        _clear_blocks(cost, lengths)
+    return parse._replace(bits=cost[0] + 4 + 8 + 1)
+
+
+def _clear_blocks(cost: Ints, lengths: Ints) -> int:
+    """Along the path, make literals of all the bytes that a block covers."""
     pos = 0
-    while pos < size:
-        row, length = FIXED_RULES[kinds[pos]].row, lengths[pos]
-        if row >= 0:
-            distances[pos] = found[row * size + pos]
-        else:
-            lengths[pos : pos + length] = ints(length)
-        pos += length
-    return Parse(lengths, distances, [size], bits + 4 + 8 + 1)
+    while pos < len(lengths):
+        step = max(1, lengths[pos])
+        if step == 1 and cost[pos] != 1 + 8 + cost[pos + 1]:
+            step = 12
+            while cost[pos] != 5 + 4 + 8 * step + cost[pos + step]:
+                step += 4
+            for inside in range(pos, pos + step):
+                lengths[inside] = 0
+        pos += step
+    return 0
+
+
+@cython.boundscheck(False)  # the loop stops at the end of the links, and there are no fewer costs
+def _link(cost: Ints, links: Ints, pos: int) -> None:
+    """Link `pos` to the next cheaper position, or to one past the end."""
+    other = pos + 1
+    while other < len(links) and cost[other] >= cost[pos]:
+        other = links[other]
+    links[pos] = other
 
 
 def parse_huffman(raw: Bytes, thorough: bool) -> Parse:
@@ -151,10 +185,7 @@ class _Search:
         size = self.size
         for pos in range(size, -1, -1):
             self.before_copy[pos] = 8 * pos + (self._best_copy(pos) if pos < size else 0)
-            link = pos + 1
-            while link <= size and self.before_copy[link] >= self.before_copy[pos]:
-                link = self.links[link]
-            self.links[pos] = link
+            _link(self.before_copy, self.links, pos)
             best, best_run = 2 * NEVER, 0
             landing = pos
             while landing <= size:
