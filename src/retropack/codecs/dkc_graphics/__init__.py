@@ -13,6 +13,14 @@ nibbles. n is one nibble, and copies have length n+3.
 from retropack.codecs.codec import Codec, Format, deferred
 
 MAX_SIZE = 0x10000  # one bank
+# Where each field starts in the header.
+RUNS_AT, SINGLES_AT, FAVOURITE_AT, PAIRS_AT, HEADER_SIZE = 1, 3, 5, 7, 39
+RUNS, SINGLES, FAVOURITES, PAIRS = range(4)  # and its number
+# The commands, in the order of the table above.
+LITERALS, ONE_LITERAL, TWO_LITERALS, RUN, RUN_A, RUN_B, FAVOURITE, SINGLE_C, SINGLE_D = range(9)
+SHORT_COPY, NEAR_COPY, MIDDLE_COPY, FAR_COPY, LAST_BYTE, LAST_PAIR, PAIR = range(9, 16)
+SHORTEST, LONGEST = 3, 18  # of the runs and copies that have a length
+MIDDLE_START = 259  # the least distance of command B
 
 CODEC = Codec(
     Format("dkc-graphics", "Donkey Kong Country 2 and 3 general data (SNES)", MAX_SIZE),

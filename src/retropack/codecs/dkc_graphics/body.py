@@ -1,168 +1,183 @@
-"""The cheapest body for a given header, and what that body says about a better header."""
+"""The cheapest body for a given header: what it says about a better header, and its bytes."""
 
-from array import array
 from collections import Counter
-from typing import NamedTuple
 
 import cython
 
-from retropack.core.buffers import Bytes, Ints, ints
-from retropack.core.matches import Window, find_matches
-from retropack.core.parser import Rule, cheapest_path
+from retropack.codecs.dkc_graphics import (
+    FAR_COPY,
+    FAVOURITE,
+    HEADER_SIZE,
+    LITERALS,
+    MIDDLE_COPY,
+    MIDDLE_START,
+    NEAR_COPY,
+    PAIR,
+    RUN,
+    RUN_A,
+    SHORT_COPY,
+    SHORTEST,
+    SINGLE_C,
+    TWO_LITERALS,
+    prices,
+)
+from retropack.codecs.dkc_graphics.prices import Header, Prices
+from retropack.core import words
+from retropack.core.buffers import Bytes, ints
 from retropack.core.streams import Writer
 
-# Rows of the reach table. Command A's window moves with its length, so beyond 258 back it needs a row a length.
-WINDOWS = (
-    Window(1, 1, 1),
-    Window(2, 2, 2),
-    Window(2, 17, 2),
-    Window(259, 4354, 18),
-    Window(1, 65535, 18),
-    *[Window(length, length + 255, length) for length in range(3, 19)],
-)
-RUN = len(WINDOWS)
-NEAR, HEADER_RUN, SINGLE, FAVOURITE, PAIR = range(RUN + 1, RUN + 6)
 NIBBLE = 4
-END_BITS = 2 * NIBBLE
-# Each kind of token: its command, and its rule. Those that need the header come last, so they win no tie.
-TOKENS = (
-    (1, Rule(1, 1, NIBBLE + 8)),
-    (2, Rule(2, 2, NIBBLE + 16)),
-    (0, Rule(3, 15, 2 * NIBBLE, bits_each=8)),
-    (3, Rule(3, 18, 2 * NIBBLE + 8, RUN)),
-    (13, Rule(1, 1, NIBBLE, 0)),
-    (14, Rule(2, 2, NIBBLE, 1)),
-    (9, Rule(2, 2, 2 * NIBBLE, 2)),
-    (10, Rule(3, 18, 2 * NIBBLE + 8, NEAR)),
-    (11, Rule(3, 18, 2 * NIBBLE + 12, 3)),
-    (12, Rule(3, 18, 2 * NIBBLE + 16, 4)),
-    (4, Rule(3, 18, 2 * NIBBLE, HEADER_RUN)),
-    (7, Rule(1, 1, NIBBLE, SINGLE)),
-    (6, Rule(2, 2, NIBBLE, FAVOURITE)),
-    (15, Rule(2, 2, 2 * NIBBLE, PAIR)),
-    *[(10, Rule(length, length, 2 * NIBBLE + 8, 2 + length)) for length in range(4, 19)],
-)
-RULES = [rule for _, rule in TOKENS]
-SEARCH_RULES = RULES[:14]  # without the rare stragglers of command A, which would double the time
-COMMANDS = array("i", [command for command, _ in TOKENS])
-
-
-class Header(NamedTuple):
-    """Bytes for runs, single bytes, the pair W and the table of pairs. A search may try more than fit."""
-
-    runs: tuple[int, ...]
-    singles: tuple[int, ...]
-    favourites: tuple[int, ...]
-    pairs: tuple[int, ...]
 
 
 class Body:
+    """`uses` and `gains` are about the header that was parsed last. Each gives a Counter for each of its fields."""
+
     def __init__(self, raw: Bytes) -> None:
         self.raw = raw
-        self.reach, self.distances = find_matches(raw, WINDOWS, spare_rows=6)
-        self._fill_fixed_rows()
+        self.prices = Prices(raw)
+        self.commands, self.lengths = bytearray(len(raw)), bytearray(len(raw))
+        self.traced = False
+        self.runs, self.singles = _Tally(0x100), _Tally(0x100)
+        self.favourites, self.pairs = _Tally(0x10000), _Tally(0x10000)
 
-    def _fill_fixed_rows(self) -> None:
-        size = len(self.raw)
-        run, near = RUN * size, NEAR * size
-        with cython.nogil:
-            for pos in range(size - 1, -1, -1):
-                self.reach[run + pos] = self.reach[run + pos + 1] + 1 if pos + 1 < size and self.reach[pos + 1] else 1
-                length = 2
-                while length < 18 and self.reach[(3 + length) * size + pos] > length:
-                    length += 1
-                self.reach[near + pos] = length
+    def parse(self, header: Header) -> int:
+        """The bits of the body."""
+        self.traced = False
+        return NIBBLE * self.prices.parse(header)
 
-    def parse(self, header: Header, final: bool) -> tuple[int, bytearray, Ints]:
-        roles = bytearray(0x10000)  # by byte or pair, a bit for each field of the header that holds it
-        for field in range(4):
-            for value in header[field]:
-                roles[value] |= 1 << field
-        size = len(self.raw)
-        run, first = RUN * size, HEADER_RUN * size
-        with cython.nogil:
-            for pos in range(size):
-                byte = roles[self.raw[pos]]
-                pair = roles[self._pair(pos)]
-                self.reach[first + pos] = self.reach[run + pos] * (byte & 1)
-                self.reach[first + size + pos] = byte & 2
-                self.reach[first + 2 * size + pos] = pair & 4
-                self.reach[first + 3 * size + pos] = pair & 8
-        return cheapest_path(size, RULES if final else SEARCH_RULES, self.reach)
-
-    def uses(self, kinds: Bytes, lengths: Ints) -> list[Counter[int]]:
-        """For each field of the header, how often the path uses each value."""
-        used: list[list[int]] = [[], [], [], []]
+    def uses(self) -> list[Counter[int]]:
+        """How often the body uses each value."""
         pos = 0
-        while pos < len(kinds):
-            if kinds[pos] >= 10:
-                used[kinds[pos] - 10].append(self.raw[pos] if kinds[pos] < 12 else self._pair(pos))
-            pos += lengths[pos]
-        return [Counter(values) for values in used]
+        with cython.nogil:
+            self._trace()
+            while pos < len(self.raw):
+                command = self.commands[pos]
+                if command == RUN_A:
+                    self.runs.add(self.raw[pos], 1)
+                elif command == SINGLE_C:
+                    self.singles.add(self.raw[pos], 1)
+                elif command == FAVOURITE:
+                    self.favourites.add(self.prices.pairs[pos], 1)
+                elif command == PAIR:
+                    self.pairs.add(self.prices.pairs[pos], 1)
+                pos += self.lengths[pos]
+        return self._take(0x10000)
 
-    def gains(self, kinds: Bytes, lengths: Ints) -> list[Counter[int]]:
-        """For each field of the header, about how many bits each value would save along the path."""
-        size = len(kinds)
-        bits = array("i", [rule.bits for rule in RULES])
-        cost = ints(size + 2)
-        for pos in range(size - 1, -1, -1):
-            cost[pos] = bits[kinds[pos]] + (8 * lengths[pos] if kinds[pos] == 2 else 0) + cost[pos + lengths[pos]]
-        gains: list[Counter[int]] = [Counter(), Counter(), Counter(), Counter()]
+    def gains(self, most: int) -> list[Counter[int]]:
+        """About how many bits a value would save if the header had it, for the `most` best values."""
+        cost = self.prices.cost
         start = 0
-        while start < size:
-            for pos in range(start, start + (lengths[start] if kinds[start] <= 2 else 1)):
-                # Inside literals, those before pos would be left as a token of their own.
-                before = pos - start
-                spent = cost[start] - 8 * before - (0 if not before else 4 if before <= 2 else 8)
-                run = min(18, self.reach[RUN * size + pos])
-                if run >= 3 and spent > 8 + cost[pos + run]:
-                    gains[0][self.raw[pos]] += spent - 8 - cost[pos + run]
-                if spent > 4 + cost[pos + 1]:
-                    gains[1][self.raw[pos]] += spent - 4 - cost[pos + 1]
-                if pos + 1 < size and spent > 4 + cost[pos + 2]:
-                    gains[2][self._pair(pos)] += spent - 4 - cost[pos + 2]
-                    gains[3][self._pair(pos)] += spent - 8 - cost[pos + 2]
-            start += lengths[start]
-        return gains
+        with cython.nogil:
+            self._trace()
+            while start < len(self.raw):
+                # A value could take the place of any token, or start inside literals.
+                for before in range(self.lengths[start] if self.commands[start] <= TWO_LITERALS else 1):
+                    pos = start + before
+                    # The literals before `pos` would remain, as a token of their own.
+                    rest = cost[start] - 2 * before - (0 if not before else 1 if before <= 2 else 2)
+                    run = self.prices.runs[pos]
+                    if run >= SHORTEST and rest > 2 + cost[pos + run]:
+                        self.runs.add(self.raw[pos], NIBBLE * (rest - 2 - cost[pos + run]))
+                    if rest > 1 + cost[pos + 1]:
+                        self.singles.add(self.raw[pos], NIBBLE * (rest - 1 - cost[pos + 1]))
+                    if pos + 1 < len(self.raw) and rest > 1 + cost[pos + 2]:
+                        self.favourites.add(self.prices.pairs[pos], NIBBLE * (rest - 1 - cost[pos + 2]))
+                        self.pairs.add(self.prices.pairs[pos], NIBBLE * (rest - 2 - cost[pos + 2]))
+                start += self.lengths[start]
+        return self._take(most)
 
     def write(self, header: Header) -> bytes:
-        bits, kinds, lengths = self.parse(header, True)
-        writer = Writer(8 * 39 + bits + END_BITS)
+        self.prices.allow_every_near_copy()
+        writer = Writer(8 * HEADER_SIZE + self.parse(header) + 2 * NIBBLE)
         writer.byte(0)
         for value in header.runs + header.singles:
             writer.byte(value)
         for value in header.favourites + header.pairs:
             writer.word(value)
-        size = len(self.raw)
+        self._trace()
         pos = 0
-        while pos < size:
-            command = COMMANDS[kinds[pos]]
-            length = lengths[pos]
-            if command == 4:
+        while pos < len(self.raw):
+            command, length = self.commands[pos], self.lengths[pos]
+            if command == RUN_A:
                 command += header.runs.index(self.raw[pos])
-            elif command == 7:
+            elif command == SINGLE_C:
                 command += header.singles.index(self.raw[pos])
-            writer.bits(command, 4)
-            if command == 0:
-                writer.bits(length, 4)
-            elif command == 15:
-                writer.bits(header.pairs.index(self._pair(pos)), 4)
-            elif length >= 3:
-                writer.bits(length - 3, 4)
-            if command <= 3:
-                for k in range(1 if command == 3 else length):
+            writer.bits(command, NIBBLE)
+            if command == LITERALS:
+                writer.bits(length, NIBBLE)
+            elif command == PAIR:
+                writer.bits(header.pairs.index(self.prices.pairs[pos]), NIBBLE)
+            elif length >= SHORTEST:
+                writer.bits(length - SHORTEST, NIBBLE)
+            if command <= RUN:
+                for k in range(1 if command == RUN else length):
                     writer.bits(self.raw[pos + k], 8)
-            elif command == 9:
-                writer.bits(self.distances[2 * size + pos] - 2, 4)
-            elif command == 10:
-                writer.bits(self.distances[(2 + length) * size + pos] - length, 8)
-            elif command == 11:
-                writer.bits(self.distances[3 * size + pos] - 259, 12)
-            elif command == 12:
-                writer.bits(self.distances[4 * size + pos], 16)
+            elif command in (SHORT_COPY, NEAR_COPY):
+                writer.bits(self._nearest(pos, length) - length, NIBBLE if command == SHORT_COPY else 8)
+            elif command == MIDDLE_COPY:
+                writer.bits(self.prices.distances[prices.MIDDLE_ROW * len(self.raw) + pos] - MIDDLE_START, 12)
+            elif command == FAR_COPY:
+                writer.bits(self.prices.distances[prices.FAR_ROW * len(self.raw) + pos], 16)
             pos += length
-        writer.bits(0, 8)
+        writer.bits(LITERALS, NIBBLE)  # with a count of 0, it ends the stream
+        writer.bits(0, NIBBLE)
         return writer.finish()
 
-    def _pair(self, pos: int) -> int:
-        return self.raw[pos] | (self.raw[pos + 1] << 8 if pos + 1 < len(self.raw) else 0)
+    def _trace(self) -> int:
+        """Fill in the command and the length at the start of each token, unless that is done."""
+        pos = len(self.raw) if self.traced else 0
+        while pos < len(self.raw):
+            self.commands[pos] = self.prices.token_at(pos)
+            self.lengths[pos] = self.prices.length
+            pos += self.prices.length
+        self.traced = True
+        return 0
+
+    def _nearest(self, pos: int, length: int) -> int:
+        """The least distance from which these bytes can be copied without an overlap."""
+        for distance in range(length, pos + 1):
+            same_start = words.load16(self.raw, pos - distance) == self.prices.pairs[pos]
+            if same_start and words.common_length(self.raw, pos, self.raw, pos - distance, 2, length) == length:
+                return distance
+        raise AssertionError("a copy has no source")
+
+    def _take(self, most: int) -> list[Counter[int]]:
+        return [self.runs.take(most), self.singles.take(most), self.favourites.take(most), self.pairs.take(most)]
+
+
+class _Tally:
+    """A Counter for the hot loops. As in a Counter, the value that was seen first wins a tie."""
+
+    def __init__(self, size: int) -> None:
+        self.totals = ints(size)  # plus 1, or 0 for a value not seen
+        self.seen = ints(size)
+        self.count = 0
+
+    def add(self, value: int, amount: int) -> int:
+        if not self.totals[value]:
+            self.totals[value] = 1
+            self.seen[self.count] = value
+            self.count += 1
+        self.totals[value] += amount
+        return 0
+
+    def take(self, most: int) -> Counter[int]:
+        """Return the `most` greatest totals, and start again from nothing."""
+        kept = 0
+        for k in range(self.count):  # an insertion sort within `seen`, which drops what falls off its end
+            value = self.seen[k]
+            at = kept
+            while at and self.totals[self.seen[at - 1]] < self.totals[value]:
+                self.seen[at] = self.seen[at - 1]
+                at -= 1
+            self.seen[at] = value
+            if kept < most:
+                kept += 1
+            else:
+                self.totals[self.seen[most]] = 0
+        best: Counter[int] = Counter()
+        for k in range(kept):
+            best[self.seen[k]] = self.totals[self.seen[k]] - 1
+            self.totals[self.seen[k]] = 0
+        self.count = 0
+        return best
