@@ -5,6 +5,7 @@ from functools import partial
 
 from growth import MIB, peak_memory
 from harness import RACE_HEADER, awkward_inputs, best_times, corpus, each, inflate_job, lzma_job, race, table
+from speed import against_lzma
 
 from retropack import compress, decompress
 
@@ -33,6 +34,8 @@ def rows() -> Iterator[list[object]]:
     for goal, packing in (("smallest", 0.05), ("fast", 0.3)):
         ours = each(compress, raws, "dkc-graphics", goal)
         yield race(f"`dkc-graphics` {goal}", size, ours, "lzma", lzma_job(raws), packing)
+    maps = [raw for raw in corpus("snes/*.map") if len(raw) < 50000]  # the largest does not fit a stream
+    yield from against_lzma("dkc3-tilemap", maps, 7, 1.2)
 
 
 def growth_rows() -> Iterator[list[object]]:

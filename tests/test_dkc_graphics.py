@@ -1,5 +1,8 @@
+import random
+
 import pytest
-from cases import SAMPLES
+from brute_force import match_length
+from cases import SAMPLES, patterned
 
 import retropack
 
@@ -52,3 +55,39 @@ def test_refusals(nibbles, message):
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_the_longer_search_never_loses(sample):
     assert len(retropack.compress(SAMPLES[sample], FORMAT)) <= len(retropack.compress(SAMPLES[sample], FORMAT, "fast"))
+
+
+def least_nibbles(raw, header):
+    """The shortest body for a header, by trying every token at every place."""
+    pairs = [header[at : at + 2] for at in range(7, 39, 2)]
+    cost = {len(raw): 2}
+    for pos in reversed(range(len(raw))):
+        byte, pair = raw[pos], raw[pos : pos + 2]
+        tokens = [(1, 1 if byte in header[3:5] else 3), (2, 1 if pair == header[5:7] else 2 if pair in pairs else 5)]
+        tokens += [(length, 2 + 2 * length) for length in range(3, 16)]
+        runs = [length for length in range(3, 19) if raw[pos : pos + length] == bytes([byte]) * length]
+        tokens += [(length, 2 if byte in header[1:3] else 4) for length in runs]
+        for distance in range(1, pos + 1):
+            for length in range(1, match_length(raw, pos, distance, 18) + 1):
+                if length >= 3:
+                    tokens.append((length, 4 if 0 <= distance - length <= 255 else 5 if 259 <= distance <= 4354 else 6))
+                elif length == distance:
+                    tokens.append((length, 1))
+                elif length == 2 and 2 <= distance <= 17:
+                    tokens.append((2, 2))
+        cost[pos] = min(nibbles + cost[pos + length] for length, nibbles in tokens if pos + length <= len(raw))
+    return cost[0]
+
+
+def test_the_body_is_the_shortest_for_its_header():
+    rng = random.Random(1)
+    inputs = [patterned(rng, size) for size in [*range(40), *rng.choices(range(40, 400), k=15)]]
+    for _ in range(10):  # copies from around 258 back, where the reach of command A depends on the length
+        raw = rng.randbytes(280)
+        for _ in range(12):
+            raw += raw[-rng.randint(255, 276) :][: rng.randint(3, 18)]
+        inputs.append(raw)
+    for raw in inputs:
+        packed = retropack.compress(raw, FORMAT)
+        assert retropack.decompress(packed, FORMAT) == raw
+        assert len(packed) == 39 + (least_nibbles(raw, packed[:39]) + 1) // 2

@@ -4,6 +4,8 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t
 from retropack.core cimport words
 from retropack.core.trace cimport Trace
 
+cdef int MAX_WORDS, PRESET_FLAGS, PALETTE, PRIORITY, HORIZONTAL_FLIP, VERTICAL_FLIP, SINGLE, EQUAL, RISING
+
 @cython.locals(decoder=_Decoder, out=uint16_t[::1], header=int, size=Py_ssize_t)
 cpdef tuple decode(const uint8_t[::1] src, Py_ssize_t offset, Trace trace)
 

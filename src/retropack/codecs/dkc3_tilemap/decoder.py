@@ -3,37 +3,50 @@
 import cython
 
 from retropack.codecs.codec import Decoded
+from retropack.codecs.dkc3_tilemap.layout import (
+    EQUAL,
+    HEADER_SIZE,
+    HORIZONTAL_FLIP,
+    MAX_WORDS,
+    PALETTE,
+    PRESET_FLAGS,
+    PRIORITY,
+    RISING,
+    SINGLE,
+    VERTICAL_FLIP,
+)
 from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, uint16s
 from retropack.core.errors import LimitError, cut_short, damaged
 from retropack.core.trace import Trace
 
-MAX_BITS = 65540  # the game counts bits in 16 bits, and its last read, of 6, may start at 65534
+# The game keeps its place in the bits in a 16-bit number. Its last read takes 6 bits, and may start at bit 65,534.
+MAX_BITS = 65540
 
 
 def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
-    if len(src) - offset < 3:
+    if len(src) - offset < HEADER_SIZE:
         raise cut_short(len(src), "the 3-byte header")
     header = src[offset]
     size = src[offset + 1] | src[offset + 2] << 8
-    if not 1 <= size <= 0x8000:
+    if not 1 <= size <= MAX_WORDS:
         raise damaged(offset + 1, f"the header declares {size:,} words, where the game takes 1 to 32,768")
     if trace is not None:
         trace.token(8 * offset, "header", 0, 0, header)
-    decoder = _Decoder(src, offset + 3, size, trace)
+    decoder = _Decoder(src, offset + HEADER_SIZE, size, trace)
     buffer = uint16s(size + 64)  # a token that starts inside the map may end outside
     out = buffer
     with cython.nogil:
-        if header & 0xE0:
+        if header & PRESET_FLAGS:
             for k in range(size):
-                out[k] = (header & 0xE0) << 8
+                out[k] = (header & PRESET_FLAGS) << 8
         if header & 1:
-            decoder.field(out, "priority", 13, 1)
+            decoder.field(out, "priority", PRIORITY, 1)
         if header & 2:
-            decoder.field(out, "horizontal flip", 14, 1)
+            decoder.field(out, "horizontal flip", HORIZONTAL_FLIP, 1)
         if header & 4:
-            decoder.field(out, "vertical flip", 15, 1)
-        decoder.field(out, "palette", 10, 3)
+            decoder.field(out, "vertical flip", VERTICAL_FLIP, 1)
+        decoder.field(out, "palette", PALETTE, 3)
         decoder.tiles(out)
     warnings: tuple[str, ...] = ()
     if decoder.furthest > size:
@@ -61,7 +74,7 @@ class _Decoder:
             count = token & 127 >> width if token & 128 else 1
             start = bit
             bit += 8 if token & 128 else 1 + width
-            if bit > self.last_bit or pos + count > 0x8000:
+            if bit > self.last_bit or pos + count > MAX_WORDS:
                 self.refuse(name, start, bit)
             if not count:
                 return self.close(start, bit, pos)
@@ -72,41 +85,43 @@ class _Decoder:
                     out[k] |= value << shift
             pos += count
 
-    @cython.boundscheck(False)  # as above
+    @cython.boundscheck(False)  # a token writes at most 63 words, and only from inside the map
     def tiles(self, out: Ints) -> int:
+        """Tokens are a 2-bit command, a 10-bit tile, and a count of 6 bits for equal tiles or 4 for the other runs."""
         bit = self.bit
         pos = 0
         while True:
             token = words.swap64(words.peek64(self.src, bit >> 3)) >> (46 - (bit & 7)) & 0x3FFFF
             command = token >> 16
             tile = token >> 6 & 1023
-            count = 1 if command == 0 else token & 63 if command == 1 else token >> 2 & 15
+            count = 1 if command == SINGLE else token & 63 if command == EQUAL else token >> 2 & 15
             start = bit
-            bit += 12 if command == 0 else 18 if command == 1 else 16
-            if bit > self.last_bit or pos + count > 0x8000:
+            bit += 12 if command == SINGLE else 18 if command == EQUAL else 16
+            if bit > self.last_bit or pos + count > MAX_WORDS:
                 self.refuse("tile", start, bit)
             if not count:
-                if command == 1:
+                if command == EQUAL:
                     return self.close(start, bit, pos)
                 raise damaged(start >> 3, "a rising or falling run has count 0, which the game reads as 65,536")
             if self.trace is not None:
-                if command < 2:
+                if command < RISING:
                     self.trace.token(start, "tile", 2 * pos, 2 * count, tile)
-                elif command == 2:
+                elif command == RISING:
                     self.trace.token(start, "rising tiles", 2 * pos, 2 * count, tile)
                 else:
                     self.trace.token(start, "falling tiles", 2 * pos, 2 * count, tile)
             if pos < self.size:
-                if command == 0:
+                if command == SINGLE:
                     out[pos] |= tile
                 else:
-                    # The running value has 16 bits, so it carries into the other fields, as in the game.
-                    step = 0 if command == 1 else 5 - 2 * command
+                    # The game steps a whole word, so a run past tile 1023 or below 0 changes the other fields too.
+                    step = 0 if command == EQUAL else 1 if command == RISING else -1
                     for k in range(count):
                         out[pos + k] |= (tile + step * k) & 0xFFFF
             pos += count
 
     def close(self, start: int, bit: int, pos: int) -> int:
+        """End a field at word `pos`. Its end mark lies from bit `start` up to `bit`."""
         if self.trace is not None:
             self.trace.token(start, "end of field", 2 * pos, 0, -1)
         self.bit = bit

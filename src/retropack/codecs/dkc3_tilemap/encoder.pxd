@@ -3,6 +3,8 @@ from libc.stdint cimport uint8_t, uint16_t
 
 from retropack.core.streams cimport Writer
 
+cdef int TILE_MASK, SINGLE, EQUAL
+
 cdef tuple _bits_set(const uint16_t[::1] cells)
 cdef Py_ssize_t _used(const uint16_t[::1] cells, int mask) except -1
 @cython.locals(bits=Py_ssize_t, pos=Py_ssize_t)

@@ -1,6 +1,8 @@
-"""Packs DKC3 tilemaps: minimal among streams whose runs do not carry between fields, or by Rare's rules.
+"""Packs DKC3 tilemaps, by Rare's rules or as small as possible.
 
-Fields share no state, so each is minimised alone. All may stop after their last non-zero value.
+A rising or falling run could go past the tile's 10 bits and change the other fields. The encoder never does that, and
+its streams are minimal among those that do not. Each field is then independent, and is made as short as it can be. A
+field may end after its last value that is not zero, since the game starts from zeros.
 """
 
 from array import array
@@ -8,6 +10,18 @@ from array import array
 import cython
 
 from retropack.codecs.dkc3_tilemap.decoder import MAX_BITS
+from retropack.codecs.dkc3_tilemap.layout import (
+    EQUAL,
+    FALLING,
+    HEADER_SIZE,
+    HORIZONTAL_FLIP,
+    PALETTE,
+    PRESET_FLAGS,
+    PRIORITY,
+    SINGLE,
+    TILE_MASK,
+    VERTICAL_FLIP,
+)
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.errors import DataError, LimitError
 from retropack.core.parser import Rule, cheapest_path
@@ -30,12 +44,12 @@ def encode(raw: Bytes, goal: str) -> bytes:
     original = goal == "original"
     cells = array("H", bytes(raw))
     anywhere, everywhere = _bits_set(cells)
-    flags = [shift for shift in (13, 14, 15) if (anywhere ^ everywhere) >> shift & 1]
+    flags = [shift for shift in (PRIORITY, HORIZONTAL_FLIP, VERTICAL_FLIP) if (anywhere ^ everywhere) >> shift & 1]
     fields = [
         (shift, width, len(cells) if original else _used(cells, ((1 << width) - 1) << shift))
-        for shift, width in [(flag, 1) for flag in flags] + [(10, 3)]
+        for shift, width in [(flag, 1) for flag in flags] + [(PALETTE, 3)]
     ]
-    tile_count = len(cells) if original else _used(cells, 1023)
+    tile_count = len(cells) if original else _used(cells, TILE_MASK)
     reach = _tile_runs(cells, tile_count)
     bits, kinds, lengths = _greedy_path(tile_count, reach) if original else cheapest_path(tile_count, TILE_RULES, reach)
     bits += TILE_END_BITS
@@ -49,13 +63,13 @@ def encode(raw: Bytes, goal: str) -> bytes:
             excess,
         )
 
-    writer = Writer(24 + bits)
-    writer.byte(everywhere >> 8 & 0xE0 | (anywhere ^ everywhere) >> 13)
+    writer = Writer(8 * HEADER_SIZE + bits)
+    writer.byte(everywhere >> 8 & PRESET_FLAGS | (anywhere ^ everywhere) >> PRIORITY)
     writer.word(len(cells))
     for shift, width, count in fields:
         _field(writer, cells, shift, width, count)
     _write_tiles(writer, cells, kinds, lengths)
-    # Rare's tool flushed a byte even when it had no bit to put in it.
+    # Where the bits end on a whole byte, Rare's tool wrote one more, empty byte.
     return writer.finish() + (b"\0" if original and bits % 8 == 0 else b"")
 
 
@@ -70,6 +84,7 @@ def _bits_set(cells: Ints) -> tuple[int, int]:
 
 
 def _used(cells: Ints, mask: int) -> int:
+    """How many words there are up to the last one that has a bit of `mask`."""
     count = len(cells)
     while count and not cells[count - 1] & mask:
         count -= 1
@@ -77,7 +92,10 @@ def _used(cells: Ints, mask: int) -> int:
 
 
 def _field(writer: Writer | None, cells: Ints, shift: int, width: int, count: int) -> int:
-    """Count the bits of a flag or palette field, and write them if there is a writer. Greedy is exact here."""
+    """Count the bits of a flag or palette field, and write them if there is a writer.
+
+    A run costs 8 bits whatever its length, so taking the longest one, wherever it beats single words, is minimal.
+    """
     mask = (1 << width) - 1
     bits = pos = 0
     with cython.nogil:
@@ -99,19 +117,20 @@ def _field(writer: Writer | None, cells: Ints, shift: int, width: int, count: in
             bits += cost
             pos += length
         if writer is not None:
-            writer.bits(128, 8)
+            writer.bits(128, 8)  # a run of no words ends the field
     return bits + 8
 
 
 def _tile_runs(cells: Ints, count: int) -> Ints:
+    """The reach table: how long a run of equal, of rising and of falling tiles can be at each word."""
     table = ints(3 * count)
     reach = table
     equal = rising = falling = 0
-    following = -2
+    following = -2  # no tile is within one step of this
     with cython.nogil:
         for pos in range(count - 1, -1, -1):
-            step = following - (cells[pos] & 1023)
-            following = cells[pos] & 1023
+            step = following - (cells[pos] & TILE_MASK)
+            following = cells[pos] & TILE_MASK
             equal = equal + 1 if step == 0 else 1
             rising = rising + 1 if step == 1 else 1
             falling = falling + 1 if step == -1 else 1
@@ -128,10 +147,10 @@ def _greedy_path(count: int, reach: Ints) -> tuple[int, bytearray, Ints]:
     bits = pos = 0
     while pos < count:
         lengths[pos] = 1
-        for kind in range(1, 4):
-            if reach[(kind - 1) * count + pos] > 1:
+        for kind in range(EQUAL, FALLING + 1):
+            if reach[TILE_RULES[kind].row * count + pos] > 1:
                 kinds[pos] = kind
-                lengths[pos] = min(reach[(kind - 1) * count + pos], TILE_RULES[kind].longest)
+                lengths[pos] = min(reach[TILE_RULES[kind].row * count + pos], TILE_RULES[kind].longest)
         bits += TILE_RULES[kinds[pos]].bits
         pos += lengths[pos]
     return bits, kinds, lengths
@@ -142,8 +161,8 @@ def _write_tiles(writer: Writer, cells: Ints, kinds: Bytes, lengths: Ints) -> No
     with cython.nogil:
         while pos < len(kinds):
             command = kinds[pos]
-            writer.bits(command << 10 | cells[pos] & 1023, 12)
-            if command:
-                writer.bits(lengths[pos], 6 if command == 1 else 4)
+            writer.bits(command << 10 | cells[pos] & TILE_MASK, 12)
+            if command != SINGLE:
+                writer.bits(lengths[pos], 6 if command == EQUAL else 4)
             pos += lengths[pos]
-        writer.bits(1 << 16, 18)
+        writer.bits(EQUAL << 16, 18)  # a run of no equal tiles ends the stream

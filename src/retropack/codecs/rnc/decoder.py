@@ -206,6 +206,10 @@ class _Decoder:
     def fixed_chunk(self) -> int:
         """Unpack a chunk of method 2, and return whether another follows."""
         while True:
+            if self.quick:  # each zero that leads the bits in hand is a literal
+                unread = words.highest_bit(2 * (self.packed.held & (1 << self.packed.left) - 1) + 1)
+                self.literals(self.packed.left - unread)
+                self.packed.left = unread
             self._mark()
             symbol = self._fixed_code(TOKEN_TABLE)
             if symbol == LITERAL:
