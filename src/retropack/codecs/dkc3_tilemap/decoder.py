@@ -51,7 +51,7 @@ def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
     warnings: tuple[str, ...] = ()
     if decoder.furthest > size:
         warnings = (f"a field runs {decoder.furthest - size:,} words past the map, into the game's other memory",)
-    return buffer.tobytes()[: 2 * size], (decoder.bit + 7) >> 3, warnings
+    return memoryview(buffer)[:size].tobytes(), (decoder.bit + 7) >> 3, warnings
 
 
 class _Decoder:
@@ -94,9 +94,13 @@ class _Decoder:
             token = words.swap64(words.peek64(self.src, bit >> 3)) >> (46 - (bit & 7)) & 0x3FFFF
             command = token >> 16
             tile = token >> 6 & 1023
-            count = 1 if command == SINGLE else token & 63 if command == EQUAL else token >> 2 & 15
             start = bit
-            bit += 12 if command == SINGLE else 18 if command == EQUAL else 16
+            if command == SINGLE:
+                count, bit = 1, bit + 12
+            elif command == EQUAL:
+                count, bit = token & 63, bit + 18
+            else:
+                count, bit = token >> 2 & 15, bit + 16
             if bit > self.last_bit or pos + count > MAX_WORDS:
                 self.refuse("tile", start, bit)
             if not count:
@@ -113,9 +117,12 @@ class _Decoder:
             if pos < self.size:
                 if command == SINGLE:
                     out[pos] |= tile
+                elif command == EQUAL:
+                    for k in range(count):
+                        out[pos + k] |= tile
                 else:
                     # The game steps a whole word, so a run past tile 1023 or below 0 changes the other fields too.
-                    step = 0 if command == EQUAL else 1 if command == RISING else -1
+                    step = 1 if command == RISING else -1
                     for k in range(count):
                         out[pos + k] |= (tile + step * k) & 0xFFFF
             pos += count
