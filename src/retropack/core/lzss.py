@@ -5,15 +5,18 @@ costs no more, unless it is under three bytes long. So of all the lengths that c
 be better than the rest.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import cython
 
 from retropack.core.buffers import Bytes, Ints, ints
-from retropack.core.chains import EVERY, Chains
-from retropack.core.matches import Window, find_matches
+from retropack.core.chains import EVERY, Chains, fill_matches
+from retropack.core.matches import Window
+from retropack.core.threads import each_when_done
 
 FAST_TRIES = 12
+BLOCK = 1 << 19  # the positions whose matches one thread finds at a time
 UNREACHED = 1 << 30
 
 
@@ -58,14 +61,14 @@ def greedy(
     with cython.nogil:
         while pos < len(raw):
             length = chains.search(pos, 2)
-            longer = chains.search(pos + 1, length + 1) if length and look_ahead else 0
-            if longer or not length:
+            longer = chains.search(pos + 1, length + 1) if length > 2 and look_ahead else 0
+            if longer > length + 1 or length == 2:
                 tokens[count] = 1 << 13
                 count += 1
                 payload += 1
                 pos += 1
-            if length:
-                length = max(length, longer)
+            if length > 2:
+                length = longer if longer > length + 1 else length
                 tokens[count] = length << 13 | chains.distance
                 count += 1
                 payload += 2 + (length > two_bytes) + (length > three_bytes)
@@ -82,19 +85,20 @@ def cheapest(raw: Bytes, grammar: Grammar, raw_tail: bool = False) -> Path:
     fewer bits never make more bytes.
     """
     size = len(raw)
-    path, found = find_matches(raw, [grammar.window])
-    reach = path  # the tokens overwrite it from the start, behind the position that is being read
-    distances = found
+    path = ints(size)
+    matches = path  # the tokens overwrite it from the start, behind the position that is being read
     two_bytes, three_bytes = _tiers(grammar)
     lanes = grammar.flag_bytes
     cost = ints(lanes * (size + 1))  # the least bits from each position to the end
-    with cython.nogil:
-        for lane in range(1, lanes):
-            cost[lanes * size + lane] = UNREACHED
-        if lanes == 1:  # as constants, the compiler makes a loop for each
-            _weigh(reach, cost, 1, two_bytes, three_bytes, raw_tail)
-        else:
-            _weigh(reach, cost, 4, two_bytes, three_bytes, False)
+    for lane in range(1, lanes):
+        cost[lanes * size + lane] = UNREACHED
+    for begin in each_when_done(partial(_find_block, raw, grammar.window, path), range(0, size, BLOCK)[::-1]):
+        end = min(size, begin + BLOCK)
+        with cython.nogil:
+            if lanes == 1:  # with a constant, the compiler makes a loop for each
+                _weigh(matches, cost, begin, end, 1, two_bytes, three_bytes, raw_tail)
+            else:
+                _weigh(matches, cost, begin, end, 4, two_bytes, three_bytes, False)
     # Flags that fill no whole word are rounded up to one.
     lane = min([(cost[k] + (8 * k - cost[k]) % (8 * lanes), k) for k in range(lanes)])[1]
     bits = cost[lane]
@@ -102,25 +106,29 @@ def cheapest(raw: Bytes, grammar: Grammar, raw_tail: bool = False) -> Path:
     with cython.nogil:
         while pos < size and not (raw_tail and cost[pos] == 8 * (size - pos)):
             # Find the token that gave this position its cost, longest first.
-            length = reach[pos] if reach[pos] >= 3 else 1
+            length = max(1, matches[pos] >> 13)
             while True:
                 payload = 1 + (length > 1) + (length > two_bytes) + (length > three_bytes)
                 after = (lane - payload) & (lanes - 1)
                 if length == 1 or cost[lanes * pos + lane] == 1 + 8 * payload + cost[lanes * (pos + length) + after]:
                     break
                 length = length - 1 if length > 3 else 1
-            reach[count] = length << 13 | (distances[pos] if length > 1 else 0)
+            matches[count] = length << 13 | matches[pos] & 0x1FFF
             count += 1
             pos += length
             lane = after
     return Path(bits - 8 * (size - pos), count, path)
 
 
+def _find_block(raw: Bytes, window: Window, matches: Ints, begin: int) -> None:
+    fill_matches(raw, window, begin, min(len(raw), begin + BLOCK), matches)
+
+
 @cython.boundscheck(False)  # as in `cheapest`
-def _weigh(reach: Ints, cost: Ints, lanes: int, two_bytes: int, three_bytes: int, raw_tail: bool) -> None:
-    size = len(reach)
-    for pos in range(size - 1, -1, -1):
-        length = reach[pos]
+def _weigh(matches: Ints, cost: Ints, begin: int, end: int, lanes: int, two_bytes: int, three_bytes: int, raw_tail: bool) -> None:
+    size = len(matches)
+    for pos in range(end - 1, begin - 1, -1):
+        length = matches[pos] >> 13
         for lane in range(lanes):
             best = 9 + cost[lanes * (pos + 1) + ((lane - 1) & (lanes - 1))]
             price = _price(cost, lanes, lane, pos, 3, max(1, min(length, two_bytes)), 2)

@@ -31,6 +31,10 @@ cdef inline uint64_t shift_left(uint64_t value, int count) noexcept nogil:
     return value << count
 
 
+cdef inline uint64_t scramble(uint64_t value) noexcept nogil:
+    return value * 0x9E3779B97F4A7C15ULL
+
+
 cdef inline uint64_t load64(const uint8_t[::1] src, Py_ssize_t at) noexcept nogil:
     cdef uint64_t value
     memcpy(&value, data(src) + at, 8)

@@ -27,6 +27,11 @@ def shift_left(value: int, count: int) -> int:
     return value << count & 0xFFFFFFFFFFFFFFFF
 
 
+def scramble(value: int) -> int:
+    """A hash of 64 bits, of which the top ones are the best mixed."""
+    return value * 0x9E3779B97F4A7C15 & 0xFFFFFFFFFFFFFFFF
+
+
 def load64(src: Bytes, at: int) -> int:
     return int(unpack_from("<Q", src, at)[0])
 
