@@ -1,5 +1,6 @@
-"""The least possible sizes of Yaz0, Yay0, MIO0 and BLZ, by trying every token at every place."""
+"""The least sizes of Yaz0, Yay0, MIO0 and BLZ, and the choices of Codemasters, by trying every token everywhere."""
 
+from itertools import takewhile
 from math import inf
 
 from brute_force import match_length
@@ -39,3 +40,35 @@ def blz(raw, prefix=0):
     bodies = _least_bytes(raw[prefix:][::-1], 3, PLAIN_FORMS, 1)
     size = min((len(raw) - k + body + 3) // 4 * 4 + 8 for k, body in enumerate(bodies))
     return size if size < len(raw) else len(raw) + 4
+
+
+def _codemasters_candidates(raw, pos):
+    """(kind, length, distance, bytes), in the order in which ties are settled."""
+    length = match_length(raw, pos, 1, 272)
+    yield "repeat", length, None, 1 if length <= 16 else 2
+    length = 0
+    while length < min(256, len(raw) - pos) and raw[pos + length] == (raw[pos - 1] + length + 1) & 255:
+        length += 1
+    yield "counting run", length, None, 1 if length <= 16 else 2
+    reach = {distance: match_length(raw, pos, distance, 259) for distance in range(1, pos + 1)}
+    for length in (5, 4, 3, 2):
+        for distance in range(length, min(length + 31, 35) + 1):
+            if reach.get(distance, 0) >= length:
+                yield "short copy", length, distance, 1
+    for distance in range(min(pos, 769), 1, -1):
+        yield "copy", min(reach[distance], 18), distance, 2
+    distance = max(reach, key=reach.get)
+    yield "copy", reach[distance], distance, 3 if distance <= 3840 else 4
+    for distance in range(min(pos, 256), 0, -1):
+        pairs = zip(raw[pos : pos + 18], raw[pos - distance :: -1], strict=False)
+        yield "reversed copy", len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))), distance, 2
+
+
+def codemasters(raw):
+    """(position, kind, length, distance) of each token but the literals, by the rules of the original packer."""
+    pos = 1
+    while pos < len(raw):
+        kind, length, distance, size = max(_codemasters_candidates(raw, pos), key=lambda token: token[1] - token[3])
+        if length > size:
+            yield pos, kind, length, distance
+        pos += length if length > size else 1

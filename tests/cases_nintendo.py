@@ -22,4 +22,11 @@ CASES = [
     FromTheEnd("blz", {}, minimum=brute_nintendo.blz),
     FromTheEnd("blz", {"prefix": 21}, minimum=brute_nintendo.blz),
     FromTheEnd("blz", {}, goal="original"),
+    Case("micro-machines", {}, goal="original"),
+    Case("gba-huffman", {"bits": 8}, goal="original"),
+    Case("gba-huffman", {"bits": 4, "heavy_first": True}, goal="original"),
+    Case("lz10", {}, goal="original"),
+    Case("lz10", {"prefer": "far", "vram_safe": False}, goal="original"),
+    Case("lz11", {}, goal="original"),
+    Case("gba-rle", {"pad": False}, goal="original"),
 ]

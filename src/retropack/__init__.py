@@ -19,6 +19,7 @@ _LAZY = {
     "rom.scanning": ("scan",),
     "codecs.choosing": ("compare",),
     "codecs.gba_huffman.console": ("HuffUnComp", "huff_uncomp"),
+    "codecs.matching": ("matching",),
     "containers.series": ("read_series", "write_series"),
     "graphics.view": ("from_png", "to_png"),
     "project.building": ("build",),
@@ -29,6 +30,7 @@ _LAZY = {
 if TYPE_CHECKING:
     from retropack.codecs.choosing import compare
     from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
+    from retropack.codecs.matching import matching
     from retropack.containers.series import read_series, write_series
     from retropack.graphics.view import from_png, to_png
     from retropack.project.building import build
@@ -75,6 +77,7 @@ __all__ = [
     "huff_uncomp",
     "info",
     "make_patch",
+    "matching",
     "read",
     "read_series",
     "replace",

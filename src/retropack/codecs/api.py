@@ -28,7 +28,7 @@ def compress(data: Buffer, format: str, goal: str = "smallest", **options: Value
 
 def decompress(data: Buffer, format: str | None = None, offset: SupportsIndex = 0, **options: Value) -> bytes:
     """The raw bytes of the stream at `offset`. The format may be left out where a header names it."""
-    src, offset, codec = _locate(data, format, offset)
+    src, offset, codec = locate(data, format, offset)
     return _decode(codec, src, offset, None, options)[0]
 
 
@@ -38,7 +38,7 @@ def read(data: Buffer, format: str | None = None, offset: SupportsIndex = 0, **o
 
 
 def read_with(data: Buffer, format: str | None, offset: SupportsIndex, options: Options) -> Stream:
-    src, offset, codec = _locate(data, format, offset)
+    src, offset, codec = locate(data, format, offset)
     raw, end, notes = _decode(codec, src, offset, None, options)
     return Stream(raw, end - offset, codec.name, notes)
 
@@ -47,15 +47,18 @@ def info(
     data: Buffer, format: str | None = None, offset: SupportsIndex = 0, *, tokens: bool = False, **options: Value
 ) -> Facts:
     """Sizes, warnings and the cost on the original machine, as `retropack info --json` prints them."""
+    from retropack.codecs.matching import original_facts  # which builds on this module
+
     listing: list[Token] = []
     facts = inspect(data, format, offset, options, listing.append if tokens else None)
+    facts |= original_facts(data, facts, options)
     return {**facts, "tokens": listing} if tokens else facts
 
 
 def inspect(
     data: Buffer, format: str | None, offset: SupportsIndex, options: Options, listener: Listener | None
 ) -> Facts:
-    src, offset, codec = _locate(data, format, offset)
+    src, offset, codec = locate(data, format, offset)
     trace = Trace(listener)
     reading = {name: value for name, value in options.items() if name not in codec.defaults["info"]}
     raw, end, notes = _decode(codec, src, offset, trace, reading)
@@ -95,7 +98,7 @@ def pack_checked(data: Bytes, format: str, goal: str, options: Options) -> tuple
     return packed, stream._replace(warnings=(*stream.warnings, caution)) if caution else stream
 
 
-def _locate(data: Buffer, format: str | None, offset: SupportsIndex) -> tuple[Bytes, int, Codec]:
+def locate(data: Buffer, format: str | None, offset: SupportsIndex) -> tuple[Bytes, int, Codec]:
     src = _as_bytes(data)
     if type(offset) is not int or offset < 0:
         offset = whole("offset", offset)

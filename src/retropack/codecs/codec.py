@@ -1,7 +1,7 @@
 """How a format declares itself: all that the rest of retropack may know about it."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from retropack.codecs.options import Option, Options, Value, checked
@@ -62,6 +62,8 @@ class Codec:
     describe(src, offset, stream, trace) -> the format's own facts for `info`; gets "read" and "info" options
     caution(raw, packed) -> what the machine will get wrong about the stream, or None
     successor(src, offset, goal) -> the writing options that a stream implies for one that takes its place
+    originals(src, offset, raw) -> the sets of writing options with which the goal "original" may give this stream,
+        likeliest first; gets the reading options. Without it, `matching` tries the successor's options
     extent(size, packed_size) -> the reading options that say where a stream ends, if it does not say so itself
     """
 
@@ -75,6 +77,7 @@ class Codec:
         describe: Callable[..., Facts] | None = None,
         caution: Callable[..., str | None] | None = None,
         successor: Callable[[Bytes, int, str], Options] = lambda src, offset, goal: {},
+        originals: Callable[..., Iterable[Options]] | None = None,
         extent: Callable[[int, int], Options] = lambda size, packed_size: {},
         magic: tuple[bytes, ...] = (),
         prefixes: tuple[bytes, ...] = (),
@@ -91,6 +94,7 @@ class Codec:
         self.describe = describe
         self.caution = caution
         self.successor = successor
+        self.originals = originals
         self.extent = extent
         self.magic = magic  # the first bytes of a header that name this format
         self.prefixes = prefixes  # words that some files put before the header

@@ -17,7 +17,7 @@ def encode(raw: Bytes, goal: str, vram_safe: bool) -> bytes:
         gba_lz.LZ10.encode(raw, goal, vram_safe),
         gba_huffman.CODEC.encode(raw, goal, bits=None, shared_table=False),
     ]
-    # Sharing saves at most half of a 512-byte table, so the search is of use only in a close race.
+    # A shared table saves at most 256 bytes, so the slow search for one is skipped if that would not win.
     if goal == "smallest" and len(streams[3]) - 256 < min(map(len, streams)):
         streams.append(gba_huffman.CODEC.encode(raw, goal, bits=None, shared_table=True))
     return min(streams, key=len)

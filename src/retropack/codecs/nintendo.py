@@ -1,12 +1,14 @@
 """The header that the GBA and DS BIOS formats share: a type byte and a 24-bit size."""
 
 from retropack.codecs.codec import Probe, deferred
+from retropack.codecs.options import Option
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, cut_short, damaged
 
 MAX_SIZE = 0xFFFFFF
 ALIGNMENT = 4  # the BIOS loads the header as a word
 PREFIXES = (b"LZ77", b"CMPR")
+PAD = Option("pad", bool, True, ("write",), "Fill the stream with zeros to a multiple of 4 bytes.")
 PROBE = Probe(deferred("gba_probe", "judge"), deferred("gba_probe", "sift"))
 
 
@@ -26,16 +28,16 @@ def read_header(src: Bytes, offset: int, type_bytes: tuple[int, ...] = ()) -> tu
     return kind, int.from_bytes(src[offset + 1 : offset + 4], "little"), offset + 4
 
 
-def stream(kind: int, size: int, body: bytes) -> bytes:
-    """A whole stream, padded to a word so that the next one is aligned."""
-    return b"".join(((kind | size << 8).to_bytes(4, "little"), body, bytes(-len(body) & 3)))
+def stream(kind: int, size: int, body: bytes, pad: bool = True) -> bytes:
+    """A whole stream, as a rule padded to a word so that the next one is aligned."""
+    return b"".join(((kind | size << 8).to_bytes(4, "little"), body, bytes(-len(body) & 3 if pad else 0)))
 
 
 def overrun(extra: int) -> tuple[str, ...]:
-    """The BIOS tests the size only between tokens, and retail games have streams that show it."""
+    """The BIOS compares with the size only between tokens, so a last token may run past it. Retail games do this."""
     return (f"the last token runs {extra:,} bytes past the declared size; the console writes them",) if extra else ()
 
 
-def past_size(offset: int, reached: int, size: int) -> DataError:
+def past_size(offset: int, extra: int) -> DataError:
     """The later formats allow no such overrun."""
-    return damaged(offset, f"a copy runs {reached - size:,} bytes past the declared size")
+    return damaged(offset, f"a copy runs {extra:,} bytes past the declared size")

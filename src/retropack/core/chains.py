@@ -1,7 +1,7 @@
 """Exact longest matches of three bytes or more, found by following chains of positions that start alike.
 
-A gram is a string of 3, 6, 10 or 15 bytes. For each of those sizes, a chain links the positions whose grams have the same
-hash. A match that beats the best so far shares every gram with the wanted string, so it lies on the chain of the
+A gram is a string of 3, 6, 10 or 15 bytes. For each of those sizes, a chain links the positions whose grams have the
+same hash. A match that beats the best so far shares every gram with the wanted string, so it lies on the chain of the
 first gram and on that of the gram which ends where the best match fails. Either chain can be long, but both rarely
 are. So a search follows the two in step, and ends with the shorter.
 """

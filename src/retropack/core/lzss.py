@@ -125,7 +125,9 @@ def _find_block(raw: Bytes, window: Window, matches: Ints, begin: int) -> None:
 
 
 @cython.boundscheck(False)  # as in `cheapest`
-def _weigh(matches: Ints, cost: Ints, begin: int, end: int, lanes: int, two_bytes: int, three_bytes: int, raw_tail: bool) -> None:
+def _weigh(
+    matches: Ints, cost: Ints, begin: int, end: int, lanes: int, two_bytes: int, three_bytes: int, raw_tail: bool
+) -> None:
     size = len(matches)
     for pos in range(end - 1, begin - 1, -1):
         length = matches[pos] >> 13

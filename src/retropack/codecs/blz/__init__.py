@@ -77,6 +77,12 @@ def successor(src: Bytes, offset: int, goal: str) -> Options:
         return {}
 
 
+def originals(src: Bytes, offset: int, raw: bytes, packed_size: int | None) -> list[Options]:
+    """The packer may have left more raw than it was asked to, so the stream gives only a bound."""
+    left_raw = read_footer(src, offset, packed_size).body - offset
+    return [{"prefix": prefix} for prefix in sorted({0, ARM9_PREFIX, left_raw}) if prefix <= left_raw]
+
+
 CODEC = Codec(
     Format("blz", "Nintendo backward LZ (DS and 3DS code)", MAX_SIZE, GOALS, (PREFIX, PACKED_SIZE)),
     suffix=".blz",
@@ -85,6 +91,7 @@ CODEC = Codec(
     describe=describe,
     caution=caution,
     successor=successor,
+    originals=originals,
     extent=lambda size, packed_size: {"packed_size": packed_size},
     alignment=4,
 )

@@ -2,7 +2,6 @@ cimport cython
 from libc.stdint cimport uint8_t
 
 from retropack.core cimport words
-from retropack.core.streams cimport Writer
 from retropack.core.trace cimport Trace
 
 @cython.locals(turned=uint8_t[::1], out=uint8_t[::1], raw=uint8_t[::1])
@@ -12,8 +11,6 @@ cdef _unpack(
     const uint8_t[::1] body, Py_ssize_t body_end, uint8_t[::1] out, Py_ssize_t size, Py_ssize_t whole_size, Trace trace
 )
 cdef _turn(uint8_t[::1] out, Py_ssize_t pos, const uint8_t[::1] src, Py_ssize_t at, Py_ssize_t length)
-@cython.locals(writer=Writer, pos=Py_ssize_t)
-cdef bytes _write(const uint8_t[::1] turned, bits, Py_ssize_t count, int[::1] tokens)
 @cython.locals(pos=Py_ssize_t, at=Py_ssize_t, kept=Py_ssize_t, covered=Py_ssize_t)
 cdef tuple _best_cut(Py_ssize_t count, int[::1] tokens)
 @cython.locals(pos=Py_ssize_t, at=Py_ssize_t)

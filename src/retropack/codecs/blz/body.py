@@ -4,15 +4,17 @@ import cython
 
 from retropack.codecs.blz import FOOTER, read_footer
 from retropack.codecs.codec import Decoded
+from retropack.codecs.gba_lz.encoder import write
+from retropack.codecs.gba_lz.spelling import Spelling
 from retropack.codecs.nintendo import past_size
 from retropack.core import lzss, words
 from retropack.core.buffers import Bytes, Ints
 from retropack.core.errors import before_start, damaged, too_large
-from retropack.core.streams import Writer
 from retropack.core.trace import Trace
 from retropack.core.words import SLACK
 
-GRAMMAR = lzss.Grammar(3, 4098, (18,))
+SPELLING = Spelling((3,), distance_bias=3)
+GRAMMAR = lzss.Grammar(3, 4098, SPELLING.longest)
 MOST_SPAN = 0xFFFFFF
 
 
@@ -69,7 +71,7 @@ def _unpack(body: Bytes, body_end: int, out: bytearray, size: int, whole_size: i
             if distance > pos:
                 raise before_start(last - at, distance, pos)
             if length > size - pos:
-                raise past_size(last - at, pos + length, size)
+                raise past_size(last - at, pos + length - size)
             if size - pos - length < end - at - 2:
                 raise _overtaken(last - at)
             if trace is not None:
@@ -99,16 +101,16 @@ def encode(raw: Bytes, goal: str, prefix: int) -> bytes:
     turned = bytearray(max(0, len(raw) - prefix))
     _turn(turned, 0, raw, len(raw) - len(turned), len(turned))
     if goal == "original":
-        bits, count, tokens = lzss.greedy(turned, GRAMMAR, overlap=False)
+        path = lzss.greedy(turned, GRAMMAR, overlap=False)
+    elif goal == "smallest":
+        path = lzss.cheapest(turned, GRAMMAR, raw_tail=True)
     else:
-        bits, count, tokens = (
-            lzss.cheapest(turned, GRAMMAR, True) if goal == "smallest" else lzss.parse(turned, GRAMMAR, goal)
-        )
-    body = _write(turned, bits, count, tokens)
+        path = lzss.parse(turned, GRAMMAR, goal)
+    body = write(turned, path, SPELLING)
     if goal == "original":
-        kept, covered = _original_cut(count, tokens, len(turned) - len(body))
+        kept, covered = _original_cut(path.size, path.tokens, len(turned) - len(body))
     else:
-        kept, covered = _best_cut(count, tokens)
+        kept, covered = _best_cut(path.size, path.tokens)
     prefix = len(raw) - covered
     padding = -(prefix + kept) & 3
     span = kept + padding + FOOTER
@@ -118,21 +120,6 @@ def encode(raw: Bytes, goal: str, prefix: int) -> bytes:
         raise too_large("the packed part", span, MOST_SPAN, "leave a longer prefix raw")
     footer = span | (padding + FOOTER) << 24 | (len(raw) - prefix - span) << 32
     return bytes(raw[:prefix]) + body[:kept][::-1] + b"\xff" * padding + footer.to_bytes(FOOTER, "little")
-
-
-def _write(turned: Bytes, bits: int, count: int, tokens: Ints) -> bytes:
-    writer = Writer(bits)
-    pos = 0
-    with cython.nogil:
-        for k in range(count):
-            length = tokens[k] >> 13
-            writer.bits(length > 1, 1)
-            if length == 1:
-                writer.byte(turned[pos])
-            else:
-                writer.big_word((length - 3) << 12 | (tokens[k] & 0x1FFF) - 3)
-            pos += length
-    return writer.finish()
 
 
 def _best_cut(count: int, tokens: Ints) -> tuple[int, int]:

@@ -30,7 +30,7 @@ def huff_uncomp(
 ) -> HuffUnComp:
     """Model SWI 0x13. `data` is the memory from the address r0 on. Other registers and the flags do not change."""
     r0, r1, r3 = _register("r0", r0), _register("r1", r1), _register("r3", r3)
-    if not r0 & 0x0E000000:  # this keeps the BIOS from being dumped
+    if not r0 & 0x0E000000:  # the BIOS refuses to read from its own addresses
         return HuffUnComp(True, b"", r0, r1, r3, None, ())
     if (r0 | r1) & 3:
         raise OptionError("gba-huffman: r0 and r1 must be word aligned")
@@ -55,7 +55,7 @@ def huff_uncomp(
 def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, bios: bool, source: str, destination: str) -> Facts:
     reading = read(src, offset, None, bios=True)
     width = src[nintendo.skip_prefix(src, offset)] & 15
-    # The model has met hardware for one stream of this kind, and for the empty one.
+    # Only this case has been measured on a console: one 8-bit stream, and the empty one.
     verified = source == destination == "ewram" and width == 8
     cycles = _cycles(reading, source, destination)
     return {"bits": width, **gba_cost.facts(0x13, len(reading.data), True, cycles, destination, verified)}

@@ -9,15 +9,18 @@ from retropack.codecs.gba_huffman import sharing
 from retropack.codecs.gba_huffman.tree import Tree, read_codes
 from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
+from retropack.core.errors import OptionError
 
 
-def encode(raw: Bytes, goal: str, bits: int | None, shared_table: bool) -> bytes:
+def encode(raw: Bytes, goal: str, bits: int | None, shared_table: bool, heavy_first: bool = False) -> bytes:
+    if shared_table and goal == "original":
+        raise OptionError.naming(lambda spell: f"the original packer shares nothing; leave out {spell('shared_table')}")
     if not len(raw):
         return nintendo.stream(0x20 | (bits or 8), 0, b"")
     counts = _count_bytes(raw)
     best: tuple[int, int, bytearray, Ints] | None = None
     for width in (bits,) if bits else (8, 4):  # a tie goes to 8, which the console unpacks faster
-        table = build_table(counts if width == 8 else _count_nibbles(counts))
+        table = build_table(counts if width == 8 else _count_nibbles(counts), goal == "original", heavy_first)
         if shared_table and width == 8:  # a 4-bit leaf equals a node only if its top nibble is dirty
             table = min(table, sharing.shared_table(read_codes(table)) or table, key=len)
         codes = read_codes(table) if width == 8 else _pair_codes(read_codes(table))
@@ -29,10 +32,10 @@ def encode(raw: Bytes, goal: str, bits: int | None, shared_table: bool) -> bytes
     return nintendo.stream(0x20 | width, len(raw), bytes(table) + _write(raw, codes, size - len(table)))
 
 
-def build_table(counts: Ints) -> bytearray:
-    """No tree is known that cannot be laid out, but there is no proof. Flattening the counts would lead from
-    one to a balanced tree, and the tests lay out all of those."""
-    while (table := Tree(counts).table()) is None:
+def build_table(counts: Ints, original: bool = False, heavy_first: bool = False) -> bytearray:
+    """Every tree tried so far fits in a table, but nothing proves that all do. If one did not, halving the counts
+    again and again would end in a balanced tree, and the tests show that all of those fit."""
+    while (table := Tree(counts).original_table(heavy_first) if original else Tree(counts).table()) is None:
         counts = array("i", [(count + 1) // 2 for count in counts])
     return table
 
@@ -42,7 +45,7 @@ def _count_bytes(raw: Bytes) -> Ints:
     result = ints(1024)
     counts = result
     with cython.nogil:
-        # Four tallies, or a run of one byte would wait on its own count.
+        # Four tallies in turn: with one, each byte of a run would wait for the count before it to be stored.
         for pos in range(0, len(raw) - 3, 4):
             counts[raw[pos]] += 1
             counts[256 + raw[pos + 1]] += 1
@@ -87,7 +90,8 @@ def _write(raw: Bytes, codes: Ints, size: int) -> bytes:
     out = bytearray(size + 16)
     held = count = at = 0
     with cython.nogil:
-        # First as plain big-endian bits. 16 MiB allows no code over 34 bits, so 7 spare bits and one always fit.
+        # The bits are written as big-endian bytes, and turned into little-endian words afterwards. No code is over
+        # 34 bits for 16 MiB of data, so one code always fits in `held` beside the 7 bits that may be left over.
         pos = 0
         while pos < len(raw) and at <= size:
             code = codes[raw[pos]]

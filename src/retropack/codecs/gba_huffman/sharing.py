@@ -1,8 +1,8 @@
 """Searches for a table in which bytes serve both as nodes and as symbols.
 
-Only a parent says what its children are, so one pair can have two parents that read it differently. That saves
-a pair whenever two nodes come out with the values of two symbols still to be placed. The code lengths stay those
-of the Huffman tree. The table is built back to front, many times, with different pseudo-random choices.
+Only a parent's flags say whether a byte is a node or a symbol, so one pair of bytes can have two parents that read it
+differently. That saves a pair whenever the bytes of two nodes equal two symbols still to be placed. The code lengths
+stay those of the Huffman tree. The table is built back to front, many times, with different pseudo-random choices.
 """
 
 import cython
@@ -72,7 +72,7 @@ class _Search:
         return self.state % limit
 
     def _shuffle(self) -> None:
-        """Start afresh. Symbols that look like likely nodes, with both flags or none and a small offset, go last."""
+        """Start an attempt. Symbols whose values nodes often have (small offsets, equal flags) are placed last."""
         self.waiting = self.pairs = 0
         for flags in range(4):
             self.hits[flags] = self._random(256 if flags == 3 else 128)
@@ -163,7 +163,7 @@ class _Search:
         return best > 0
 
     def _serve(self, chosen: int) -> None:
-        """Join two entries at the depth of a subtree, or at the nearest deeper one, whence its sibling will come."""
+        """Give a waiting subtree a sibling. If its depth has none, join two deeper entries, so that one will arise."""
         depth = self.depths[chosen]
         while True:
             first = second = -1

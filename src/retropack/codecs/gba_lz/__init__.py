@@ -7,25 +7,31 @@ low 12 bits are the distance less 1. Above them:
     LZ11   a nibble of 2-15: length - 1    nibble 0, 8 bits: length - 17    nibble 1, 16 bits: length - 273
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Decoded, Facts, Format, Stream, deferred
+from retropack.codecs.codec import GOALS, Codec, Decoded, Facts, Format, Stream, deferred
+from retropack.codecs.gba_lz import spelling
 from retropack.codecs.options import Option, Options
 from retropack.core.buffers import Bytes
-from retropack.core.errors import too_large
+from retropack.core.errors import DataError, too_large
 from retropack.core.trace import Trace
 
 LZ11_MAX_SIZE = 64 << 20  # the header's long form allows 4 GiB; a DSi has 16 MiB
 VRAM_SAFE = Option("vram_safe", bool, True, ("write",), "Avoid copies from 1 back, which go wrong in VRAM.")
+PREFER = Option("prefer", str, "near", ("write",), "For the goal original: which of equal matches.", ("near", "far"))
+OVERFLOW = Option(
+    "overflow", int, 0, ("write",), "For the goal original: zero bytes packed beyond the declared size.", range(256)
+)
 
-unpack: Callable[..., Decoded] = deferred("gba_lz.decoder", "unpack")
-pack = deferred("gba_lz.encoder", "pack")
+unpack: Callable[..., tuple[bytes, int, int]] = deferred("gba_lz.decoder", "unpack")
+pack: Callable[..., bytes] = deferred("gba_lz.encoder", "pack")
 
 
 def decode_lz10(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
     _, size, body = nintendo.read_header(src, offset, (0x10,))
-    return unpack(src, body, size, False, trace)
+    raw, end, extra = unpack(src, body, size, spelling.LZ10, trace)
+    return raw, end, nintendo.overrun(extra)
 
 
 def decode_lz11(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
@@ -35,18 +41,49 @@ def decode_lz11(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
         if size > LZ11_MAX_SIZE:
             raise too_large(f"the size declared at 0x{body:X}", size, LZ11_MAX_SIZE, "check the format and the offset")
         body += 4
-    return unpack(src, body, size, True, trace)
+    raw, end, extra = unpack(src, body, size, spelling.LZ11, trace)
+    return raw, end, nintendo.overrun(extra)
 
 
-def encode_lz10(raw: Bytes, goal: str, vram_safe: bool) -> bytes:
-    return nintendo.stream(0x10, len(raw), pack(raw, False, 2 if vram_safe else 1))
+def encode_lz10(
+    raw: Bytes, goal: str, vram_safe: bool, prefer: str = "near", pad: bool = True, overflow: int = 0
+) -> bytes:
+    data = bytes(raw) + bytes(overflow) if overflow and goal == "original" else raw
+    return nintendo.stream(0x10, len(raw), pack(data, spelling.LZ10, 2 if vram_safe else 1, goal, prefer), pad)
 
 
-def encode_lz11(raw: Bytes, goal: str) -> bytes:
-    body = pack(raw, True, 1)
+def encode_lz11(raw: Bytes, goal: str, prefer: str, pad: bool) -> bytes:
+    body = pack(raw, spelling.LZ11, 2 if goal == "original" else 1, goal, prefer)
     if len(raw) > nintendo.MAX_SIZE:
-        return nintendo.stream(0x11, 0, len(raw).to_bytes(4, "little") + body)
-    return nintendo.stream(0x11, len(raw), body)
+        return nintendo.stream(0x11, 0, len(raw).to_bytes(4, "little") + body, pad)
+    return nintendo.stream(0x11, len(raw), body, pad)
+
+
+def originals_lz10(src: Bytes, offset: int, raw: bytes) -> Iterator[Options]:
+    body = nintendo.read_header(src, offset)[2]
+    vram_safe = successor_lz10(src, offset, "original")["vram_safe"] is True
+    for prefer in ("near", "far"):
+        options: Options = {"vram_safe": vram_safe, "prefer": prefer}
+        yield options
+        # The other options change only the tokens of the last 18 bytes, and the flag bytes that govern those.
+        start = encode_lz10(raw, "original", vram_safe, prefer, pad=False)[4:-40]
+        if src[body : body + len(start)] == start:
+            overflows = list(_overflows(src, body, len(raw)))
+            yield from ({**options, "overflow": overflow} for overflow in overflows)
+            yield from ({**options, "overflow": overflow, "pad": False} for overflow in (*overflows[::-1], 0))
+
+
+def _overflows(src: Bytes, body: int, size: int) -> Iterator[int]:
+    """The counts of zeros beyond the size at which a token of the stream ends, up to twice what games have shown."""
+    for overflow in range(1, 33):
+        try:
+            data, _, extra = unpack(src, body, size + overflow, spelling.LZ10, None)
+        except DataError:
+            return
+        if data[-1]:
+            return
+        if not extra:
+            yield overflow
 
 
 def successor_lz10(src: Bytes, offset: int, goal: str) -> Options:
@@ -75,13 +112,20 @@ def describe_lz11(src: Bytes, offset: int, stream: Stream, trace: Trace) -> Fact
 
 
 LZ10 = Codec(
-    Format("lz10", "GBA BIOS LZ77 (SWI 0x11, 0x12)", nintendo.MAX_SIZE, options=(VRAM_SAFE, *gba_cost.MEMORY_OPTIONS)),
+    Format(
+        "lz10",
+        "GBA BIOS LZ77 (SWI 0x11, 0x12)",
+        nintendo.MAX_SIZE,
+        GOALS,
+        (VRAM_SAFE, nintendo.PAD, PREFER, OVERFLOW, *gba_cost.MEMORY_OPTIONS),
+    ),
     suffix=".lz",
     decode=decode_lz10,
     encode=encode_lz10,
     describe=describe_lz10,
-    caution=lambda raw, packed, vram_safe: gba_cost.odd_size(len(raw), 0x12) if vram_safe else None,
+    caution=lambda raw, packed, vram_safe, **_: gba_cost.odd_size(len(raw), 0x12) if vram_safe else None,
     successor=successor_lz10,
+    originals=originals_lz10,
     magic=(b"\x10",),
     prefixes=nintendo.PREFIXES,
     alignment=nintendo.ALIGNMENT,
@@ -89,11 +133,14 @@ LZ10 = Codec(
     variants=({}, {"vram_safe": False}),
 )
 LZ11 = Codec(
-    Format("lz11", "Nintendo DS LZ11", LZ11_MAX_SIZE),
+    Format("lz11", "Nintendo DS LZ11", LZ11_MAX_SIZE, GOALS, (nintendo.PAD, PREFER._replace(default="far"))),
     suffix=".lz11",
     decode=decode_lz11,
     encode=encode_lz11,
     describe=describe_lz11,
+    originals=lambda src, offset, raw: [
+        {"prefer": side, "pad": pad} for side in ("far", "near") for pad in (True, False)
+    ],
     magic=(b"\x11",),
     prefixes=nintendo.PREFIXES,
     alignment=nintendo.ALIGNMENT,

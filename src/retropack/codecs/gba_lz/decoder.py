@@ -1,9 +1,8 @@
-"""Unpacks the body of an LZ10 or LZ11 stream."""
+"""Unpacks the body of an LZ10, LZ11 or Yaz0 stream."""
 
 import cython
 
-from retropack.codecs.codec import Decoded
-from retropack.codecs.nintendo import overrun
+from retropack.codecs.gba_lz.spelling import Spelling
 from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, truncated
@@ -12,17 +11,23 @@ from retropack.core.words import SLACK
 
 
 @cython.boundscheck(False)  # tokens are clipped to the size, and cannot outgrow the input's best ratio
-def unpack(src: Bytes, at: int, size: int, lz11: bool, trace: Trace | None) -> Decoded:
+def unpack(src: Bytes, at: int, size: int, spelling: Spelling, trace: Trace | None) -> tuple[bytes, int, int]:
+    """Return the raw bytes, the offset after the last token, and how far that token runs past the size."""
+    biases, _, copy_flag, length_last = spelling
+    long_forms = len(biases) - 1
+    bias_2, bias_3, bias_4 = (*biases, 0, 0)[:3]
+    inversion = 0 if copy_flag else 255
     end = len(src)
-    out = bytearray(min(size, min(size, end - at) * (16452 if lz11 else 9)) + SLACK)
+    best_ratio = 9 if long_forms == 0 else 91 if long_forms == 1 else 16452
+    out = bytearray(min(size, min(size, end - at) * best_ratio) + SLACK)
     pos = 0
-    flags = flags_left = 0
+    flags = flags_left = 0  # the flags still to use, with 1 for a copy
     with cython.nogil:
         while pos < size:
             if not flags_left:
                 if at == end:
                     raise truncated(end, pos, size)
-                flags = src[at]
+                flags = src[at] ^ inversion
                 flags_left = 8
                 at += 1
             # All the literals before the next copy move as one word.
@@ -43,16 +48,17 @@ def unpack(src: Bytes, at: int, size: int, lz11: bool, trace: Trace | None) -> D
             flags ^= 1 << flags_left
             start = at
             token = words.swap64(words.peek64(src, at)) >> 32
-            if not lz11 or token >> 29:
+            if token >> 28 >= long_forms:
                 token >>= 16
-                length = (token >> 12) + (1 if lz11 else 3)
+                length = (token >> 12) + bias_2
                 at += 2
             elif token >> 28:
-                length = (token >> 12 & 0xFFFF) + 273
+                length = (token >> 12 & 0xFFFF) + bias_4
                 at += 4
             else:
                 token >>= 8
-                length = (token >> 12) + 17
+                length = (token & 255 if length_last else token >> 12) + bias_3
+                token >>= 8 * length_last
                 at += 3
             distance = (token & 0xFFF) + 1
             if at > end:
@@ -63,4 +69,4 @@ def unpack(src: Bytes, at: int, size: int, lz11: bool, trace: Trace | None) -> D
                 trace.copy(8 * start, "copy", pos, length, distance)
             words.copy_back(out, pos, distance, min(length, size - pos))
             pos += length
-    return words.to_bytes(out, size), at, overrun(pos - size)
+    return words.to_bytes(out, size), at, pos - size

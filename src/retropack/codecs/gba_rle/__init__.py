@@ -5,7 +5,7 @@ c - 125 times.
 """
 
 from retropack.codecs import gba_cost, nintendo
-from retropack.codecs.codec import Codec, Facts, Format, Stream, deferred
+from retropack.codecs.codec import GOALS, Codec, Facts, Format, Stream, deferred
 from retropack.core.buffers import Bytes
 from retropack.core.trace import Trace
 
@@ -25,12 +25,19 @@ def describe(src: Bytes, offset: int, stream: Stream, trace: Trace, source: str,
 
 
 CODEC = Codec(
-    Format("gba-rle", "GBA BIOS run lengths (SWI 0x14, 0x15)", nintendo.MAX_SIZE, options=gba_cost.MEMORY_OPTIONS),
+    Format(
+        "gba-rle",
+        "GBA BIOS run lengths (SWI 0x14, 0x15)",
+        nintendo.MAX_SIZE,
+        GOALS,
+        (nintendo.PAD, *gba_cost.MEMORY_OPTIONS),
+    ),
     suffix=".rle",
     decode=deferred("gba_rle.blocks", "decode"),
     encode=deferred("gba_rle.blocks", "encode"),
     describe=describe,
-    caution=lambda raw, packed: gba_cost.odd_size(len(raw), 0x15),
+    caution=lambda raw, packed, pad: gba_cost.odd_size(len(raw), 0x15),
+    originals=lambda src, offset, raw: [{}, {"pad": False}],
     magic=(b"\x30",),
     prefixes=nintendo.PREFIXES,
     alignment=nintendo.ALIGNMENT,

@@ -1,10 +1,10 @@
-"""Unpacks RLE streams, and packs them exactly minimal."""
+"""Unpacks RLE streams, and packs them exactly minimal or as Nintendo's tool did."""
 
 import cython
 
 from retropack.codecs import nintendo
 from retropack.codecs.codec import Decoded
-from retropack.core.buffers import Bytes, ints
+from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.output import Output
 from retropack.core.parser import Rule, cheapest_path
 from retropack.core.streams import Reader, Writer
@@ -29,13 +29,13 @@ def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
     return out.finish(), packed.at, nintendo.overrun(out.pos - size)
 
 
-def encode(raw: Bytes, goal: str) -> bytes:
+def encode(raw: Bytes, goal: str, pad: bool = True) -> bytes:
     size = len(raw)
     reach = ints(size)
     with cython.nogil:
         for pos in range(size - 1, -1, -1):
             reach[pos] = reach[pos + 1] + 1 if pos + 1 < size and raw[pos] == raw[pos + 1] else 1
-    bits, repeats, lengths = cheapest_path(size, RULES, reach)
+    bits, repeats, lengths = _greedy_path(reach) if goal == "original" else cheapest_path(size, RULES, reach)
     writer = Writer(bits)
     pos = 0
     with cython.nogil:
@@ -43,4 +43,25 @@ def encode(raw: Bytes, goal: str) -> bytes:
             writer.byte(lengths[pos] + (125 if repeats[pos] else -1))
             writer.block(raw, pos, 1 if repeats[pos] else lengths[pos])
             pos += lengths[pos]
-    return nintendo.stream(0x30, size, writer.finish())
+    return nintendo.stream(0x30, size, writer.finish(), pad)
+
+
+def _greedy_path(reach: Ints) -> tuple[int, bytearray, Ints]:
+    """Nintendo's parse, in the form of `cheapest_path`: every run of three bytes or more is a repeat."""
+    size = len(reach)
+    repeats_out, lengths_out = bytearray(size), ints(size)
+    repeats, lengths = repeats_out, lengths_out
+    pos = packed = 0
+    with cython.nogil:
+        while pos < size:
+            if reach[pos] >= 3:
+                repeats[pos] = 1
+                length = min(reach[pos], 130)
+            else:
+                length = 1
+                while length < min(128, size - pos) and reach[pos + length] < 3:
+                    length += 1
+            lengths[pos] = length
+            packed += 2 if repeats[pos] else 1 + length
+            pos += length
+    return 8 * packed, repeats_out, lengths_out

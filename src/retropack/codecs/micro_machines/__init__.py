@@ -11,7 +11,7 @@ No header. A control byte gives eight flags, top bit first: 0 is a literal, 1 an
     80-FE  copy L=(v>>5&3)+2 from (v&31)+L back       FF  end
 """
 
-from retropack.codecs.codec import Codec, Format, Probe, deferred
+from retropack.codecs.codec import GOALS, Codec, Format, Probe, deferred
 from retropack.codecs.options import Option
 
 MAX_SIZE = 0x10000  # addresses are 16 bits
@@ -21,7 +21,7 @@ LONG_COUNTS = Option(
 )
 
 CODEC = Codec(
-    Format("micro-machines", "Micro Machines LZ (DOS, Master System)", MAX_SIZE, options=(DIALECT, LONG_COUNTS)),
+    Format("micro-machines", "Micro Machines LZ (DOS, Master System)", MAX_SIZE, GOALS, (DIALECT, LONG_COUNTS)),
     suffix=".mm",
     decode=deferred("micro_machines.decoder", "decode"),
     encode=deferred("micro_machines.encoder", "encode"),

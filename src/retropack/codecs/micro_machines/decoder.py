@@ -16,7 +16,7 @@ from retropack.core.words import SLACK
 def _shape(v: int) -> tuple[int, int, int, int, int, int, int, int]:
     """An opcode as (bytes, length and what a, b, c each add to it, distance and what a, b each add to it).
 
-    A table, since the opcode is what a processor cannot predict. A 16-bit run and 7F are mended later.
+    The decoder looks this up because branching on the opcode is slow. It works out 7F and the 16-bit run itself.
     """
     low = v & 15
     if v < 0x10:
@@ -102,7 +102,7 @@ def decode(src: Bytes, offset: int, trace: Trace | None, dialect: str) -> Decode
                 if v == 15 and length == 8:
                     run_of_eight = start
                 words.copy(out, pos, src, at - length, length)
-            elif v >> 4 == 6 and pos - a >= 24:  # with room to turn three whole words round
+            elif v >> 4 == 6 and pos - a >= 24:  # a reversed copy with 24 bytes behind it moves as three words
                 for k in range(0, 24, 8):
                     words.store64(out, pos + k, words.swap64(words.load64(out, pos - a - 8 - k)))
             elif v >> 4 == 6:

@@ -1,4 +1,4 @@
-"""Packs Micro Machines streams, exactly minimal.
+"""Packs Micro Machines streams, exactly minimal or as Codemasters did.
 
 The size in bytes rises with the size in bits, so the shortest path in bits is the smallest stream.
 """
@@ -8,7 +8,8 @@ from array import array
 import cython
 
 from retropack.codecs.micro_machines.finders import find_reversed, find_short, find_steps
-from retropack.core.buffers import Bytes, Ints
+from retropack.codecs.micro_machines.original import Chooser
+from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule, cheapest_path
 from retropack.core.streams import Writer
@@ -42,10 +43,14 @@ TOKENS = (
 )
 OPCODES = array("i", [opcode for opcode, _ in TOKENS])
 RULES = [rule for _, rule in TOKENS]
+BITS = array("i", [rule.bits for rule in RULES])
+KIND_OF_OPCODE = array("i", [OPCODES.index(opcode) if opcode in OPCODES else 0 for opcode in range(256)])
 ROWS = array("i", [rule.row for rule in RULES])
 
 
 def encode(raw: Bytes, goal: str, long_counts: bool) -> bytes:
+    if goal == "original":
+        return _encode_original(raw)
     size = len(raw)
     reach, distances = find_matches(raw, WINDOWS, spare_rows=7)
     find_reversed(raw, REVERSED * size, reach, distances)
@@ -55,6 +60,41 @@ def encode(raw: Bytes, goal: str, long_counts: bool) -> bytes:
     bits, kinds, lengths = cheapest_path(size, RULES if long_counts else RULES[: len(RULES) - 1], reach)
     writer = Writer(bits + END_BITS)
     _write(writer, raw, kinds, lengths, distances, OPCODES, ROWS)
+    return writer.finish()
+
+
+def _encode_original(raw: Bytes) -> bytes:
+    size = len(raw)
+    tables = [ints(size) for _ in range(3)]
+    opcodes, lengths, distances = tables
+    Chooser(raw).choose_all(*tables)
+    kinds = bytearray(size)
+    kind_of, costs = KIND_OF_OPCODE, BITS
+    bits = END_BITS
+    pos = 0
+    with cython.nogil:
+        while pos < size:
+            if lengths[pos]:
+                kinds[pos] = kind_of[opcodes[pos]]
+                bits += costs[kinds[pos]]
+                pos += lengths[pos]
+                continue
+            end = pos
+            while end < size and not lengths[end]:
+                end += 1
+            # A stretch of literals is one run, after as many single ones as it takes to give a length that a run has.
+            run = min(end - pos, 65535)
+            run = 0 if run < 8 else 22 if 22 < run < 30 else run
+            for at in range(pos, end - run):
+                lengths[at] = 1
+            bits += 9 * (end - pos - run)
+            if run:
+                kinds[end - run] = kind_of[0x00]
+                lengths[end - run] = run
+                bits += 8 * run + (8 if run <= 22 else 16 if run <= 284 else 32)
+            pos = end
+    writer = Writer(bits)
+    _write(writer, raw, kinds, lengths, distances, OPCODES, ints(len(RULES)))
     return writer.finish()
 
 

@@ -6,7 +6,7 @@ from retropack.codecs.codec import Decoded
 from retropack.codecs.nintendo import past_size
 from retropack.codecs.yay0 import MAX_SIZE
 from retropack.codecs.yaz0.header import BEST_RATIO, HEADER, read_header
-from retropack.codecs.yaz0.tokens import choose_tokens
+from retropack.codecs.yaz0.stream import choose_tokens
 from retropack.core import words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import before_start, truncated
@@ -71,7 +71,7 @@ def decode(magic: bytes, src: Bytes, offset: int, trace: Trace | None) -> Decode
             if distance > pos:
                 raise before_start(links_at, distance, pos)
             if length > size - pos:
-                raise past_size(links_at, pos + length, size)
+                raise past_size(links_at, pos + length - size)
             if trace is not None:
                 trace.copy(8 * links_at, "copy", pos, length, distance)
             words.copy_back(out, pos, distance, length)

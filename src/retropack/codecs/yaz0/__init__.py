@@ -36,8 +36,8 @@ def _verdict(data: Bytes, offset: int, size: int, alignment: int, zero: int) -> 
 CODEC = Codec(
     Format("yaz0", "Nintendo Yaz0 (N64, GameCube, Wii and later)", MAX_SIZE, GOALS, (ALIGNMENT,)),
     suffix=".yaz0",
-    decode=deferred("yaz0.tokens", "decode"),
-    encode=deferred("yaz0.tokens", "encode"),
+    decode=deferred("yaz0.stream", "decode"),
+    encode=deferred("yaz0.stream", "encode"),
     describe=describe,
     successor=successor,
     magic=(MAGIC,),

@@ -1,0 +1,19 @@
+cimport cython
+from libc.stdint cimport uint8_t
+
+from retropack.core cimport words
+from retropack.core.chains cimport Chains
+
+
+@cython.final
+cdef class Chooser:
+    cdef const uint8_t[::1] raw
+    cdef Chains near, anywhere
+    cdef int saving, opcode, length, distance
+
+    @cython.locals(pos=Py_ssize_t)
+    cpdef choose_all(self, int[::1] opcodes, int[::1] lengths, int[::1] distances)
+    @cython.locals(length=Py_ssize_t, distance=Py_ssize_t)
+    cdef int _choose(self, Py_ssize_t pos) except -1 nogil
+    cdef Py_ssize_t _common(self, Py_ssize_t pos, Py_ssize_t distance, Py_ssize_t limit) noexcept nogil
+    cdef void _offer(self, int opcode, int length, int distance, int size) noexcept nogil
