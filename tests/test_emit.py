@@ -35,7 +35,7 @@ def test_c(here, name):
         #include "asset.h"
         int main(void) {{
             fwrite({symbol}_packed, 1, {symbol}_packed_size, stdout);
-            return (size_t){symbol}_packed % 4 || {symbol}_raw_size != {len(RAW)};
+            return (size_t){symbol}_packed % 4 || {symbol}_raw_size != {len(RAW)} || !{symbol}_is_lz10;
         }}\n"""
     assert build_and_run(here, program, "asset.c") == PACKED
     assert emit(here, "c", name) == files

@@ -21,6 +21,7 @@ _LAZY = {
     "codecs.gba_huffman.console": ("HuffUnComp", "huff_uncomp"),
     "codecs.matching": ("matching",),
     "containers.series": ("read_series", "write_series"),
+    "graphics.converting.api": ("Converted", "convert"),
     "graphics.view": ("from_png", "to_png"),
     "project.building": ("build",),
     "project.extracting": ("Extracted", "extract"),
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from retropack.codecs.gba_huffman.console import HuffUnComp, huff_uncomp
     from retropack.codecs.matching import matching
     from retropack.containers.series import read_series, write_series
+    from retropack.graphics.converting.api import Converted, convert
     from retropack.graphics.view import from_png, to_png
     from retropack.project.building import build
     from retropack.project.extracting import Extracted, extract
@@ -54,6 +56,7 @@ else:
 __version__ = "0.1.0"
 __all__ = [
     "COMPILED",
+    "Converted",
     "DataError",
     "Edited",
     "Error",
@@ -70,6 +73,7 @@ __all__ = [
     "build",
     "compare",
     "compress",
+    "convert",
     "decompress",
     "extract",
     "formats",

@@ -17,6 +17,7 @@ COMMANDS = (
     "info",
     "compare",
     "formats",
+    "convert",
     "scan",
     "replace",
     "extract",

@@ -21,13 +21,24 @@ class Entries(NamedTuple):
     palette: int = 0
     palettes: int = 1
     big_endian: bool = False
+    bank: int | None = None  # one more bit of the tile's number, which lies apart from the others
+    room: int | None = None  # the tiles that video memory usually has room for, if an entry can name more
+    block: tuple[int, int] | None = None  # video memory holds a map in blocks of so many entries across and down
+    backdrop: bool = True  # colour 0 of every palette is transparent; otherwise each palette draws its own
+
+    @property
+    def most_tiles(self) -> int:
+        return 1 << self.tile_bits + (self.bank is not None)
 
 
 ENTRIES = {
-    "gba": Entries(2, 10, horizontal=10, vertical=11, palette=12, palettes=16),
-    "snes": Entries(2, 10, horizontal=14, vertical=15, palette=10, palettes=8),
+    "gba": Entries(2, 10, horizontal=10, vertical=11, palette=12, palettes=16, block=(32, 32)),
+    "snes": Entries(2, 10, horizontal=14, vertical=15, palette=10, palettes=8, block=(32, 32)),
     "md": Entries(2, 11, horizontal=11, vertical=12, palette=13, palettes=4, big_endian=True),
-    "sms": Entries(2, 9, horizontal=9, vertical=10, palette=11, palettes=2),
+    "sms": Entries(2, 9, horizontal=9, vertical=10, palette=11, palettes=2, room=448, block=(32, 28), backdrop=False),
+    "gb": Entries(1, 8, block=(32, 32), backdrop=False),
+    # The tile's byte and then its attributes, which the console keeps in a second map.
+    "gbc": Entries(2, 8, horizontal=13, vertical=14, palette=8, palettes=8, bank=11, block=(32, 32), backdrop=False),
     "byte": Entries(1, 8),
     "word": Entries(2, 15),
 }
@@ -47,6 +58,8 @@ class Layout(NamedTuple):
     whole_planes: bool = False  # the data holds one plane of every tile, then the next plane
     by_columns: bool = False  # a sprite lists its tiles column by column
     sprite: bool = False  # `tile` is a frame that is made of 8x8 tiles
+    sprite_sheet: int | None = None  # sprites are cut from video memory as from a sheet of so many tiles across
+    shades: bool = False  # the indices stand for shades, the lightest first
 
     @property
     def tiled(self) -> bool:
@@ -59,6 +72,10 @@ def _tiles(bits: int, colours: str, entries: str) -> Layout:
 
 def _planar(planes: list[tuple[int, int]], colours: str, entries: str) -> Layout:
     return _tiles(len(planes), colours, entries)._replace(planes=tuple(planes))
+
+
+def _snes(planes: list[tuple[int, int]]) -> Layout:
+    return _planar(planes, "bgr555", "snes")._replace(sprite_sheet=16)
 
 
 def _paired(count: int) -> list[tuple[int, int]]:
@@ -83,16 +100,18 @@ LAYOUTS = {
     "gba2": _tiles(2, "bgr555", "gba"),
     "gba4": _tiles(4, "bgr555", "gba"),
     "gba8": _tiles(8, "bgr555", "gba"),
-    "snes2": _planar(_paired(2), "bgr555", "snes"),
-    "snes3": _planar([*_paired(2), (16, 1)], "bgr555", "snes"),
-    "snes4": _planar(_paired(4), "bgr555", "snes"),
-    "snes8": _planar(_paired(8), "bgr555", "snes"),
+    "gba8-affine": _tiles(8, "bgr555", "byte"),
+    "snes2": _snes(_paired(2)),
+    "snes3": _snes([*_paired(2), (16, 1)]),
+    "snes4": _snes(_paired(4)),
+    "snes8": _snes(_paired(8)),
     "sms3": _planar(_interleaved(3), "bgr222", "sms"),
     "sms3-planes": _planar([(8 * plane, 1) for plane in range(3)], "bgr222", "sms")._replace(whole_planes=True),
     "sms4": _planar(_interleaved(4), "bgr222", "sms"),
     "gg4": _planar(_interleaved(4), "bgr444", "sms"),
     "md4": _tiles(4, "bgr333", "md")._replace(big_endian=True, by_columns=True),
-    "gb2": _planar(_paired(2), "bgr555", "byte"),
+    "gb2": _planar(_paired(2), "bgr555", "gb")._replace(shades=True),
+    "gbc2": _planar(_paired(2), "bgr555", "gbc"),
     "n64-ci4": _texture(4),
     "n64-ci8": _texture(8),
     "n64-rgba16": _texture(16, (11, 5), (6, 5), (1, 5), (0, 1)),
@@ -103,6 +122,7 @@ LAYOUTS = {
     "n64-i4": _texture(4, *[(0, 4)] * 3),
     "n64-i8": _texture(8, *[(0, 8)] * 3),
     "bgr555": _colours(16, (0, 5), (5, 5), (10, 5)),
+    "abgr1555": _colours(16, (0, 5), (5, 5), (10, 5), (15, 1)),
     "bgr444": _colours(16, (0, 4), (4, 4), (8, 4)),
     "bgr333": _colours(16, (1, 3), (5, 3), (9, 3), big_endian=True),
     "bgr222": _colours(8, (0, 2), (2, 2), (4, 2)),
