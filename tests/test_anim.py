@@ -18,17 +18,18 @@ import retropack
 from retropack.cli import main
 from retropack.graphics.zx_screen import PALETTE, to_pixels
 from retropack.spectrum import sources
-from retropack.spectrum.animation import Frame, Settings, to_delays
-from retropack.spectrum.binary import make_binary, read_binary
+from retropack.spectrum.animation import Frame, Reading, Settings, to_delays
+from retropack.spectrum.binary import Flat, read_binary
 from retropack.spectrum.clips import read_pictures
+from retropack.spectrum.dialects import Encoder
 from retropack.spectrum.sca import read_sca
 
 SCREENS = rolling(12)
 
 
-def read(*names, **reading):
+def read(*names, dither=False, **reading):
     files = [(path, path.read_bytes()) for path in sources.list_files(map(str, names))]
-    return sources.read_animation(files, sources.Reading(**reading)).frames
+    return sources.read_animation(files, Reading(**reading, pattern="bayer" if dither else None)).frames
 
 
 def screens_of(*names, **reading):
@@ -327,7 +328,6 @@ def test_the_first_frames_of_an_endless_gif_can_be_kept(here):
         "-o a.tap --keyframe blank",
         "-o a.tap --preview a.tap",
         "-o - --json",
-        "-o a.bin --mode double",
         "-o a.bin --second-stage tape",
         "-o a.bin --frame-size 1000",
         "-o a.bin --frame-size 24576 --screen-address 0xC000",
@@ -383,7 +383,7 @@ def count_refusals(function, inputs, *args):
 def test_damage_raises_only_our_errors():
     assert count_refusals(read_sca, damaged_copies(sca(SCREENS[:2], [1, 1]), 300, 16)) > 100
     for settings in (Settings(dialect, second_stage=stage) for dialect in DIALECTS for stage in (None, "ram")):
-        packed = make_binary([Frame((screen,), 1) for screen in SCREENS[:3]], settings)[0].data
+        packed = Flat(settings, Encoder(), "a.bin").pack([Frame((screen,), 1) for screen in SCREENS[:3]]).files[".bin"]
         assert count_refusals(read_binary, damaged_copies(packed, 60, 9999), settings, None) > 20
     for kind in ("GIF", "PNG"):
         file = save(io.BytesIO(), [rgb(screen)[128:160, :64] for screen in SCREENS[:3]], format=kind)

@@ -7,8 +7,10 @@ import pytest
 from spectrum_support import DIALECTS, EXAMPLE, FRAME_TIME, Spectrum, anim, bulky, check_playback, rolling, sca
 from support import ROOT, SHARED, frames_of, needs_shared, run
 
-from retropack.spectrum import fitting, sources, tap
+from retropack.spectrum import sources, tap
+from retropack.spectrum.animation import Reading
 from retropack.spectrum.dialects import tape_symbols
+from retropack.spectrum.report import OVERHEAD, TICK_OVERHEAD
 
 MODES = ("single", "double", "interlace")
 STOP_REPORT = 0x1303  # where the 48K ROM reports that a program has ended
@@ -132,7 +134,7 @@ def test_the_name_is_plain_text(here):
 @pytest.mark.parametrize("mode", MODES)
 def test_the_example_at_50_frames_a_second(here, mode):
     assert anim(EXAMPLE, "-o", "out.tap", "--mode", mode)["warnings"] == []
-    reading = sources.Reading(interlace=mode == "interlace")
+    reading = Reading(interlace=mode == "interlace")
     frames = sources.read_animation([(EXAMPLE, EXAMPLE.read_bytes())], reading).frames
     screens = [frame.screens if mode == "interlace" else frame.screens[0] for frame in frames]
     assert len(set(screens)) == 40
@@ -159,7 +161,8 @@ SWIRL_DELAYS = [2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2] * 8
 )
 def test_the_corpus(here, name, machine, mode, flags):
     path = SHARED / "corpus/spectrum" / name
-    anim(path, "-o", "out.tap", "--machine", machine, "--mode", mode, *flags)
+    rate = ("--fps", 50) if name == "arcs.gif" else ()  # its own delays are the kind that browsers slow down
+    anim(path, "-o", "out.tap", "--machine", machine, "--mode", mode, *rate, *flags)
     screens = frames_of(path.stem)
     delays = {"arcs": [1] * 59, "portal": [4] * 12, "swirl": SWIRL_DELAYS}[path.stem]
     check_playback(here / "out.tap", machine, mode, screens, delays)
@@ -183,10 +186,10 @@ def test_the_overheads_allowed_for_cover_the_script(here):
         spectrum.run_to("drawn")
         drawn = spectrum.time
         spectrum.run_to("step_wait")
-        assert before + spectrum.time - drawn <= fitting.OVERHEAD
+        assert before + spectrum.time - drawn <= OVERHEAD
         spectrum.run_to("tick")
         spectrum.run_to("step_wait")
-        assert spectrum.time % frame <= fitting.TICK_OVERHEAD + 40  # with the rest of one turn of the waiting loop
+        assert spectrum.time % frame <= TICK_OVERHEAD + 40  # with the rest of one turn of the waiting loop
 
 
 def test_the_manual_gives_the_address_where_playing_starts():

@@ -27,6 +27,7 @@ _LAZY = {
     "project.extracting": ("Extracted", "extract"),
     "records.hits": ("Edited", "Hit", "Replacement"),
     "rom.patches": ("make_patch",),
+    "spectrum.api": ("animate",),
 }
 if TYPE_CHECKING:
     from retropack.codecs.choosing import compare
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from retropack.rom.patches import make_patch
     from retropack.rom.replacing import replace
     from retropack.rom.scanning import scan
+    from retropack.spectrum.api import animate
 else:
 
     def __getattr__(name: str) -> object:
@@ -70,6 +72,7 @@ __all__ = [
     "OptionError",
     "Replacement",
     "Stream",
+    "animate",
     "build",
     "compare",
     "compress",

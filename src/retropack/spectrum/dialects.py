@@ -3,7 +3,8 @@
 Times are T-states from a player's first instruction to the end of its RET, without contention.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from retropack.codecs.api import compress, info, read
@@ -39,10 +40,52 @@ def play(dialect: str, src: Bytes, offset: int, frame: bytearray, screen: int) -
     return reader.at, 70 + 7 * (src[offset] == 1) + 50 * skips + 43 * runs + 21 * copied
 
 
-def unpack(src: Bytes, offset: int) -> tuple[bytes, int, int]:
+def unpack(src: Bytes, offset: int, prefix: Bytes | None = None) -> tuple[bytes, int, int]:
     """A ZX0 stream's bytes, the offset after it, and the unpacker's time."""
-    stream = read(src, "zx0", offset)
-    return stream.data, offset + stream.packed_size, info(src, "zx0", offset)["t_states"]
+    stream = read(src, "zx0", offset, prefix=prefix)
+    return stream.data, offset + stream.packed_size, info(src, "zx0", offset, prefix=prefix)["t_states"]
+
+
+@lru_cache(maxsize=8)
+def pack_keyframe(screen: bytes, prefix: bytes = b"") -> bytes:
+    """The full search is slow, and a budget packs the same keyframe again and again."""
+    return compress(screen, "zx0", prefix=prefix)
+
+
+def copying_time(size: int) -> int:
+    """An LDIR or an LDDR."""
+    return 21 * size - 5
+
+
+def keeping_time(size: int) -> int:
+    """Moving the last delta below the buffer, where it serves as a prefix."""
+    return 160 + copying_time(size)
+
+
+class Encoder:
+    """Remembers its deltas, so that trying other settings is quick. It calls `advance` after each new one."""
+
+    def __init__(self, advance: Callable[[], object] = lambda: None) -> None:
+        self.advance = advance
+        self.deltas: dict[tuple[str, bytes, bytes, int], bytes] = {}
+        self.streams: dict[tuple[bytes, bytes], bytes] = {}
+
+    def delta(self, dialect: str, raw: bytes, previous: bytes, screen: int) -> bytes:
+        key = dialect, raw, previous, screen if dialect == "code" else 0
+        if key not in self.deltas:
+            self.deltas[key] = encode(*key)
+            self.advance()
+        return self.deltas[key]
+
+    def shrunk(self, delta: bytes, prefix: bytes = b"") -> bytes:
+        """A delta after the second stage."""
+        if (delta, prefix) not in self.streams:
+            self.streams[delta, prefix] = compress(delta, "zx0", "fast", prefix=prefix)
+        return self.streams[delta, prefix]
+
+    def forget(self) -> None:
+        self.deltas.clear()
+        self.streams.clear()
 
 
 @cache
@@ -55,7 +98,7 @@ def player_source(name: str) -> str:
 
 
 @cache
-def tape_symbols() -> dict[str, int]:
-    """The addresses in players/tape.asm, from the assembler's lines of `name EQU 0XXXXH`."""
-    lines = map(str.split, player_source("tape.sym").splitlines())
+def tape_symbols(player: str | None = "tape") -> dict[str, int]:
+    """The addresses in a machine's player, from the assembler's lines of `name EQU 0XXXXH`."""
+    lines = map(str.split, player_source(f"{player}.sym").splitlines())
     return {name: int(value[:-1], 16) for name, _, value in lines}

@@ -1,4 +1,4 @@
-"""The .tap container, and the one line of BASIC that starts a tape."""
+"""The .tap and .tzx containers, and the one line of BASIC that starts a tape."""
 
 import struct
 from functools import reduce
@@ -6,6 +6,8 @@ from operator import xor
 
 HEADER, DATA = 0, 255
 PROGRAM, CODE = 0, 3
+TZX_HEADER, TZX_STANDARD = b"ZXTape!\x1a\x01\x14", 0x10
+PAUSE = 1000  # milliseconds
 BORDER, CLEAR, LOAD, CODE_WORD, RANDOMIZE, USR = b"\xe7", b"\xfd", b"\xef", b"\xaf", b"\xf9", b"\xc0"
 
 
@@ -15,13 +17,23 @@ def block(flag: int, payload: bytes) -> bytes:
 
 def payloads(tape: bytes) -> list[bytes]:
     """The contents of the blocks of a tape that we wrote."""
+    return [whole[1:-1] for whole in _blocks(tape)]
+
+
+def _blocks(tape: bytes) -> list[bytes]:
     found = []
     at = 0
     while at < len(tape):
         end = at + 2 + int.from_bytes(tape[at : at + 2], "little")
-        found.append(tape[at + 3 : end - 1])
+        found.append(tape[at + 2 : end])
         at = end
     return found
+
+
+def as_tzx(tape: bytes) -> bytes:
+    """The same blocks at the ROM's speed, each followed by a pause in which the loader can unpack it."""
+    blocks = (struct.pack("<BHH", TZX_STANDARD, PAUSE, len(whole)) + whole for whole in _blocks(tape))
+    return TZX_HEADER + b"".join(blocks)
 
 
 def starter(name: str, border: int, lowest: int, address: int, code: bytes) -> bytes:

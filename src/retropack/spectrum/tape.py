@@ -1,160 +1,123 @@
-"""Lays an animation out in the Spectrum's memory and writes the tape. players/tape.asm describes the tables."""
+"""Writes the tape of an animation that has been laid out. players/tape.asm describes the tables."""
 
 import struct
-from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from retropack.codecs.api import compress, info
-from retropack.spectrum import dialects, memory, tap
-from retropack.spectrum.animation import SCREEN_ADDRESS, Frame, Settings
+from retropack.spectrum import dialects, tap
+from retropack.spectrum.animation import SCREEN_SIZE, Settings
+from retropack.spectrum.layout import SCREENS, SHOW_7, Layout, code_size, cue_size
+from retropack.spectrum.machines import MB_BASIC, MB_WRITABLE, ROM, bank_bits
 from retropack.spectrum.memory import LOWEST, PLAYER, WINDOW, Region
-from retropack.spectrum.schedule import Schedule, Step, make_schedule
+from retropack.spectrum.music import Module
 
-BLOCK = struct.Struct("<BHHH")
-STEP = struct.Struct("<BHH")
-ROM = 16
-SHOW_7, DRAW_7, COPY, UNPACK, LAST = 8, 16, 32, 64, 128
-SCREENS = (SCREEN_ADDRESS, WINDOW)
+BLOCK = struct.Struct("<BHHHB")  # only the MB-02+ has the last byte
+STEP = struct.Struct("<BHHB")  # and only the large machines have this one
+CALL, CALL_NZ, JP = 0xCD, 0xC4, 0xC3
 
 
-class Delta(NamedTuple):
-    """As it lies in memory. `unpacked` is its size after the second stage, or 0 if it has not been through it."""
+class Load(NamedTuple):
+    """Load `data` at `address` and, unless `to` is 0, unpack it there. With a `page`, the result goes into that."""
 
-    stored: bytes
-    unpacked: int = 0
-
-
-class Layout(NamedTuple):
-    """`places` gives each delta's flags and address; `excess` is 0 if everything fits."""
-
-    schedule: Schedule
-    deltas: list[Delta | None]  # by step
-    regions: list[Region]
-    places: dict[Delta, tuple[int, int]]
-    excess: int
+    bank: int
+    address: int
+    data: bytes
+    to: int = 0
+    page: int = 0
 
 
-class Planner:
-    """Lays out frames under any settings. It remembers its deltas, so that trying other settings is quick."""
-
-    def __init__(self, advance: Callable[[], object] = lambda: None) -> None:
-        self.advance = advance
-        self.encoded: dict[tuple[str, bytes, bytes, int], bytes] = {}
-        self.shrunk: dict[bytes, Delta] = {}
-
-    def lay_out(
-        self, frames: list[Frame], settings: Settings, give_up: bool = False, urgent: Container[int] = ()
-    ) -> Layout:
-        """With `give_up`, it stops as soon as the deltas are sure not to fit, and the excess is too low.
-
-        The steps in `urgent` are spared the second stage.
-        """
-        schedule = make_schedule(frames, settings)
-        deltas: list[Delta | None] = []
-        seen = set()
-        left = sum(region.free for region in memory.regions(settings, PLAYER))
-        for k, step in enumerate(schedule.steps):
-            shrink = settings.second_stage == "ram" and k not in urgent
-            delta = self._delta(step, settings.dialect, shrink) if step.draws else None
-            deltas.append(delta)
-            if delta and delta not in seen:
-                seen.add(delta)
-                left -= len(delta.stored)
-            if give_up and left < 0:
-                return Layout(schedule, deltas, [], {}, -left)
-        return _arrange(schedule, deltas, settings)
-
-    def _delta(self, step: Step, dialect: str, shrink: bool) -> Delta:
-        screen = SCREENS[step.target.screen] if dialect == "code" else 0
-        key = dialect, step.target.content, step.before, screen
-        if key not in self.encoded:
-            self.encoded[key] = dialects.encode(*key)
-            self.advance()
-        plain = self.encoded[key]
-        if not shrink:
-            return Delta(plain)
-        if plain not in self.shrunk:
-            packed = compress(plain, "zx0", "fast")
-            self.shrunk[plain] = Delta(packed, len(plain)) if len(packed) < len(plain) else Delta(plain)
-        return self.shrunk[plain]
-
-
-def _script_address(settings: Settings) -> int:
-    return dialects.tape_symbols()["player"] + len(dialects.player_file(f"{settings.dialect}.bin"))
-
-
-def _arrange(schedule: Schedule, deltas: list[Delta | None], settings: Settings) -> Layout:
-    """Largest first. Equal deltas are stored once.
-
-    Bank 7 hides the other banks, so deltas for its screen get first pick of the memory that stays in sight.
-    The rest of them are copied to a buffer there, whose size in turn decides how many have to be.
-    """
-    second = {delta for delta, step in zip(deltas, schedule.steps, strict=True) if delta and step.target.screen}
-    direct = {delta for delta in second if not delta.unpacked}
-    order = sorted(dict.fromkeys(filter(None, deltas)), key=lambda delta: (delta not in direct, -len(delta.stored)))
-    needed = max((delta.unpacked for delta in order), default=0)
-    buffer = -1
-    while buffer < needed:
-        buffer = needed
-        start = _script_address(settings) + STEP.size * len(deltas) + buffer
-        regions = memory.regions(settings, start)
-        places = {}
-        unplaced = 0
-        for delta in order:
-            flags = UNPACK if delta.unpacked else 0
-            spot = memory.place(delta.stored, (r for r in regions if r.beside_bank_7 or delta not in direct))
-            if spot is None and delta in direct and len(delta.stored) <= 0xFFFF:
-                flags = COPY
-                spot = memory.place(struct.pack("<H", len(delta.stored)) + delta.stored, regions)
-                needed = max(needed, len(delta.stored) if spot else 0)
-            if spot is None:
-                unplaced += len(delta.stored)
-            else:
-                places[delta] = flags | spot[0], spot[1]
-    # Gaps too small for any delta count as room, unless they alone are why something is left over.
-    free = sum(region.free for region in regions)
-    excess = (unplaced - free if unplaced > free else unplaced) + max(0, start - memory.player_limit(settings))
-    return Layout(schedule, deltas, regions, places, excess)
+def block_size(settings: Settings) -> int:
+    return BLOCK.size - (not settings.target.pages)
 
 
 def write_tape(layout: Layout, settings: Settings, name: str, border: int) -> bytes:
-    """The keyframes come first, and are unpacked from memory that the deltas then take over."""
-    loads: list[tuple[int, int, bytes, int]] = []  # bank, address, what to load, where to unpack it
-    keyframes = layout.schedule.keyframes
-    for screen, keyframe in enumerate(keyframes):
-        loaded = screen and keyframe == keyframes[0]
-        loads.append((7 * screen, LOWEST, b"" if loaded else compress(keyframe, "zx0"), SCREENS[screen]))
-    for region in layout.regions:
-        if region.data:
-            loads.append((region.bank, *_load(region, settings.second_stage == "tape")))
+    """The keyframes and the MB-02+'s pages come first, and pass through memory that the deltas then take over."""
+    symbols = dialects.tape_symbols(settings.target.player)
+    program = bytearray(dialects.player_file(f"{settings.target.player}.bin")[: code_size(settings, layout.history)])
+    delta_player = PLAYER + len(program)
+    program += dialects.player_file(f"{settings.dialect}.bin")
+    script = PLAYER + len(program)
+    program += b"".join(STEP.pack(*cue)[: cue_size(settings)] for cue in layout.cues)
 
-    program = bytearray(dialects.player_file("tape.bin") + dialects.player_file(f"{settings.dialect}.bin"))
-    for step, delta in zip(layout.schedule.steps, layout.deltas, strict=True):
-        flags, address = layout.places[delta] if delta else (0, 0)
-        program += STEP.pack(flags | SHOW_7 * step.shown | DRAW_7 * step.target.screen, step.hold, address)
-    program[-STEP.size] |= LAST
-    interlace = SHOW_7 if settings.mode == "interlace" else 0
+    loads = _keyframes(layout.schedule.keyframes, PLAYER + len(program))
+    loads += _deltas(layout.regions, settings.second_stage == "tape")
+    if isinstance(settings.music, Module):
+        loads.append(Load(0, settings.music.address, settings.music.code))
     fields = {
-        "blocks": b"".join(BLOCK.pack(ROM | bank, address, len(data), to) for bank, address, data, to in loads),
-        "banked": bytes((settings.machine == 128,)),
+        "blocks": b"".join(_block(load)[: block_size(settings)] for load in loads),
+        "banked": bytes((bool(settings.target.banks),)),
         "looping": bytes((not settings.once,)),
-        "flicker": bytes((interlace,)),
-        "script": struct.pack("<H", _script_address(settings)),
-        "buffer": struct.pack("<H", PLAYER + len(program) & 0xFFFF),
+        "flicker": bytes((SHOW_7 if settings.mode == "interlace" else 0,)),
+        "script": struct.pack("<H", script),
+        "buffer": struct.pack("<H", PLAYER + len(program) + layout.history & 0xFFFF),
+        "draw": struct.pack("<BH", CALL_NZ, delta_player + 6),
     }
-    for label, value in fields.items():
-        at = dialects.tape_symbols()[label] - PLAYER
+    for label, value in (fields | _extras(layout, settings, symbols)).items():
+        at = symbols[label] - PLAYER
         program[at : at + len(value)] = value
-    blocks = b"".join(tap.block(tap.DATA, data) for _, _, data, _ in loads if data)
+    blocks = b"".join(tap.block(tap.DATA, load.data) for load in loads if load.data)
     return tap.starter(name, border, LOWEST, PLAYER, bytes(program)) + blocks
 
 
-def _load(region: Region, shrink: bool) -> tuple[int, bytes, int]:
+def _block(load: Load) -> bytes:
+    page = MB_BASIC | MB_WRITABLE | load.page if load.page else MB_BASIC
+    return BLOCK.pack(ROM | bank_bits(load.bank), load.address, len(load.data), load.to, page)
+
+
+def _extras(layout: Layout, settings: Settings, symbols: dict[str, int]) -> dict[str, bytes]:
+    """The patches that bring the player's extras into use, by the label that they go to."""
+    jumps = {"step_unpack": (CALL, "history")} if layout.history else {}
+    fields = {}
+    if isinstance(settings.music, Module):
+        jumps |= {"play_go": (JP, "module"), "music_tick": (CALL, "module_tick"), "ended": (JP, "module_stop")}
+        fields = {"module_address": struct.pack("<H", settings.music.address)}
+    elif settings.music:
+        jumps["ended"] = JP, "psg_stop"
+        fields = {"music_bank": bytes(layout.tune[:1]), "psg_at": struct.pack("<H", layout.tune[1])}
+    if settings.music:
+        jumps["tick_end"] = JP, "music"
+    return fields | {label: struct.pack("<BH", opcode, symbols[to]) for label, (opcode, to) in jumps.items()}
+
+
+def _keyframes(keyframes: list[bytes], program_end: int) -> list[Load]:
+    first = dialects.pack_keyframe(keyframes[0])
+    loads = [Load(0, LOWEST, first, SCREENS[0])]
+    for keyframe in keyframes[1:]:
+        if keyframe == keyframes[0]:
+            loads.append(Load(7, LOWEST, b"", WINDOW))
+            continue
+        ways = [[Load(7, LOWEST, dialects.pack_keyframe(keyframe), WINDOW)]]
+        if program_end <= WINDOW - SCREEN_SIZE:  # there is room to unpack the first again, just below, as a prefix
+            packed = dialects.pack_keyframe(keyframe, keyframes[0])
+            ways.append([Load(7, LOWEST, b"", WINDOW - SCREEN_SIZE), Load(7, LOWEST, packed, WINDOW)])
+        loads += min(ways, key=lambda way: len(way[-1].data))
+    return loads
+
+
+def _deltas(regions: list[Region], shrink: bool) -> list[Load]:
+    """A bank's prefix is the frames that are already in memory just below it."""
+    loads = []
+    below = b""
+    for region in sorted((region for region in regions if region.data), key=lambda region: not region.is_page):
+        data = bytes(region.data)
+        if region.is_page:
+            packed = compress(data, "zx0") if shrink else data
+            way = (packed, region.start) if len(packed) < len(data) else (data, 0)
+            loads.append(Load(0, WINDOW, *way, region.bank))
+            continue
+        load = _packed(region, below if region.start == WINDOW else b"") if shrink else None
+        loads.append(load or Load(region.bank, region.start, data))
+        if load and load.address <= region.start + len(data):
+            data += load.data[region.start + len(data) - load.address :]  # the end of the packed form stays behind
+        if region.start < WINDOW <= region.start + len(data):
+            below = data[: WINDOW - region.start]
+    return loads
+
+
+def _packed(region: Region, below: bytes) -> Load | None:
     """A packed region is loaded at its own end, if the unpacker then never overtakes what it has yet to read."""
-    data = bytes(region.data)
-    if shrink:
-        packed = compress(data, "zx0")
-        lead = max(token["position"] - token["offset"] for token in info(packed, "zx0", tokens=True)["tokens"])
-        if len(packed) < len(data) and region.start + lead + len(packed) <= region.end:
-            return region.end - len(packed), packed, region.start
-    return region.start, data, 0
+    packed = min((compress(region.data, "zx0", prefix=prefix) for prefix in dict.fromkeys((b"", below))), key=len)
+    gap = info(packed, "zx0", prefix=below)["gap"]
+    if len(packed) < len(region.data) and region.start + len(region.data) + gap <= region.end:
+        return Load(region.bank, region.end - len(packed), packed, region.start)
+    return None

@@ -1,18 +1,31 @@
 ; Loads an animation from tape and plays it by a script, on a 48K or a 128K Spectrum.
+; pentagon512.asm and mb02.asm assemble it for those machines.
 ; Part of retropack. Use, change and ship this routine freely, with no conditions and no credit needed.
 ;
-; retropack fills in the table of blocks and the settings, and appends a delta player and the script.
+; retropack fills in the table of blocks and the settings, and appends a delta player and the script. Of the
+; extras after the unpacker it keeps only as many as the tape needs, and patches in the jumps to them.
 ;
 ; A block, 7 bytes:  port 7FFD's value (0 ends the table); the address and the length to load (0: nothing);
 ;                    the address to unpack that to (0: nowhere)
 ; A step, 5 bytes:   flags; the interrupts until the next step; the address of the delta to draw (0: none)
 ; Flags:  bits 0-2 the delta's bank      3 show bank 7's screen   4 draw on bank 7's screen
 ;         5 copy the delta to the buffer first (it starts with its length)   6 unpack it there   7 the last step
+;         5 and 6 together: unpack it with the delta before as its prefix
+; On the large machines a step has a sixth byte: the Pentagon's high bank bits, or the value for the MB-02+'s port.
+; The MB-02+ has that byte after each block too.
 
+                if ! defined FOR_BOARD
+PENTAGON        equ 0
+MB02            equ 0
+                endif
+LARGE           equ PENTAGON|MB02
 LD_BYTES        equ 1366                ; the ROM's loader
 BANKM           equ 23388               ; BASIC's copy of the paging port
 PORT            equ 32765
 ROM             equ 16                  ; the port's bit for the 48K ROM
+PROBE           equ ROM+1+127*PENTAGON  ; a bank that a smaller machine lacks
+MB_PORT         equ 23
+MB_BASIC        equ 64                  ; the MB-02+'s page 0, which stands in for the ROM
 
                 org 32768
 
@@ -23,15 +36,28 @@ start:          di
                 or a
                 jr z,load
                 ld hl,49152             ; without banks, the second write replaces the first
-                ld a,ROM+1
+                ld a,PROBE
                 call load_page
                 ld (hl),a
                 ld a,ROM
                 call load_page
                 ld (hl),a
-                ld a,ROM+1
+                ld a,PROBE
                 call load_page
                 cp (hl)
+                if MB02
+                jr nz,too_small
+                ld a,MB_BASIC+32+2      ; page 2, writable: without the interface, the ROM keeps its byte
+                out (MB_PORT),a
+                ld h,l
+                ld a,(hl)
+                cpl
+                ld (hl),a
+                cp (hl)
+                ld a,MB_BASIC
+                out (MB_PORT),a
+too_small:
+                endif
                 jr z,load
                 ei
                 rst 8
@@ -68,12 +94,27 @@ load_next:      ld a,(hl)
                 inc hl
                 ld d,(hl)
                 inc hl
+                if MB02
+                ld a,(hl)
+                inc hl
+                out (MB_PORT),a
+                xor MB_BASIC
+                or d
+                or e
+                push hl
+                ld h,b
+                ld l,c
+                call nz,load_move
+                ld a,MB_BASIC
+                out (MB_PORT),a
+                else
                 push hl
                 ld h,b
                 ld l,c
                 ld a,d
                 or e
                 call nz,zx0
+                endif
                 pop hl
                 jr load_next
 
@@ -88,7 +129,20 @@ load_page:      ld (BANKM),a
                 out (c),a
                 ret
 
-blocks:         defs 33025-$            ; room for 16 and the end
+                if MB02
+load_move:      ld a,d                  ; a page's block is unpacked into it, or else copied to its address 1
+                or e
+                jp nz,zx0
+                inc e
+                ld bc,16383
+                ldir
+                ret
+                endif
+
+                if ! LARGE
+blocks:                                 ; room for 16 and the end
+                endif
+                defs 33025-$
 
 ; Settings
 
@@ -122,7 +176,7 @@ play:           ld hl,32768
                 ld a,128
                 ld i,a
                 im 2
-                ei
+play_go:        ei
                 jp again
 
 finish:         di
@@ -131,6 +185,10 @@ finish:         di
                 pop af
                 ld i,a
                 im 1
+                if MB02
+                ld a,MB_BASIC
+                out (MB_PORT),a
+                endif
                 ld a,ROM
                 ld (BANKM),a
                 ld bc,PORT
@@ -167,7 +225,7 @@ tick_show:      ld (shown),a
                 or (hl)
                 ld bc,PORT
                 out (c),a
-                pop hl
+tick_end:       pop hl
                 pop bc
                 pop af
                 ei
@@ -176,8 +234,16 @@ tick_show:      ld (shown),a
 ; A delta is fetched before its interrupt, and drawn after it.
 
 again:          ld iy,(script)
-step:           ld a,(iy+0)
+step:
+                if MB02
+                ld a,(iy+5)
+                out (MB_PORT),a
+                endif
+                ld a,(iy+0)
                 and 7
+                if PENTAGON
+                or (iy+5)
+                endif
                 call page
                 ld l,(iy+3)
                 ld h,(iy+4)
@@ -213,15 +279,15 @@ step_wait:      ld hl,(next_hold)       ; no HALT: the interrupt could come betw
                 jr nz,step_wait
                 pop hl
                 or h
-draw:           call nz,player+6
+draw:           call nz,0               ; the delta player
 drawn:          bit 7,(iy+0)
-                ld de,5
+                ld de,5+LARGE
                 add iy,de
                 jr z,step
                 ld a,(looping)
                 or a
                 jr nz,again
-                jp finish
+ended:          jp finish
 
 ; Pages in bank A. Turning interrupts off could lose one, so it writes again if the screens swapped meanwhile.
 
@@ -239,4 +305,32 @@ page_write:     ld a,(bank)
 
                 include "zx0.asm"
 
-player:
+                if LARGE
+blocks:         defs 44*8+1
+                endif
+
+; The extras. This one takes the place of the call of zx0. It moves the last delta to just below the buffer.
+
+history:        bit 5,(iy+0)
+                jr z,history_unpack
+                push hl
+                ld hl,(history_end)
+                or a
+                sbc hl,de
+                ld b,h
+                ld c,l
+                add hl,de
+                dec hl
+                dec de
+                lddr
+                pop hl
+                ld de,(buffer)
+history_unpack: call zx0
+                ld (history_end),de
+                ret
+
+history_end:    defw 0
+
+                include "music.asm"
+
+extras_end:
