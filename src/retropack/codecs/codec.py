@@ -115,9 +115,7 @@ class Codec:
         return offset
 
     def is_named_at(self, src: Bytes, offset: int) -> bool:
-        return self.has_magic_at(src, self.header_at(src, offset))
-
-    def has_magic_at(self, src: Bytes, at: int) -> bool:
+        at = self.header_at(src, offset)
         return any(src[at : at + len(magic)] == magic for magic in self.magic)
 
     def settle(self, use: str, given: Options) -> dict[str, Value]:

@@ -7,7 +7,6 @@ cdef int NO, POSSIBLE, TIDY, EVIDENT, MOST_RAW, SAMPLE
 
 @cython.locals(probe=_Probe)
 cpdef list sift(const uint8_t[::1] data, int step, int least)
-@cython.locals(at=Py_ssize_t)
 cpdef int judge(const uint8_t[::1] data, Py_ssize_t offset) except -1
 
 
@@ -23,7 +22,7 @@ cdef class _Probe:
     @cython.locals(kind=int, size=int)
     cdef int judge(self, Py_ssize_t at) except -1 nogil
     @cython.locals(
-        pos=int, literals=int, in_a_row=int, filled=int, wasted=int, flags=int, flags_left=int, distances=uint64_t,
+        pos=int, literals=int, in_a_row=int, filled=int, wasted=int, blank=int, eight=uint64_t, flags=int, flags_left=int, distances=uint64_t,
         token=uint32_t, extra=int, length=int, distance=int, three=uint64_t, shrinks=bint,
     )
     cdef int _lz(self, Py_ssize_t at, int size, bint lz11) except -1 nogil
@@ -33,3 +32,5 @@ cdef class _Probe:
     cdef int _huffman(self, Py_ssize_t table, int width) except -1 nogil
     @cython.locals(total=int, step=int, steps=int, sums=int, k=int)
     cdef int _filter(self, Py_ssize_t at, int size, int unit) except -1 nogil
+    cdef bint _is_a_row(self, Py_ssize_t at) noexcept nogil
+    cdef int _by_format(self, Py_ssize_t at, int kind, int size) except -1 nogil

@@ -6,7 +6,7 @@ formats share a header, so one pass looks for them all.
 
 import cython
 
-from retropack.codecs import codec, nintendo
+from retropack.codecs import codec
 from retropack.core import words
 from retropack.core.buffers import Bytes, ints
 
@@ -26,8 +26,11 @@ def sift(data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
 
 
 def judge(data: Bytes, offset: int) -> int:
-    at = nintendo.skip_prefix(data, offset)
-    return _Probe(data, POSSIBLE).judge(at) if 0 <= at <= len(data) - 6 else NO
+    if not 0 <= offset <= len(data) - 6:
+        return NO
+    if words.load32(data, offset) >> 8 > MOST_RAW and (data[offset] >> 1 != 8 or data[offset + 4] >= 128):
+        return NO  # most noise ends here, before a probe is set up
+    return _Probe(data, POSSIBLE).judge(offset)
 
 
 class _Probe:
@@ -64,6 +67,17 @@ class _Probe:
         size = words.load32(self.data, at) >> 8
         if not size or (size > MOST_RAW and kind >> 1 != 8):
             return NO
+        verdict = self._by_format(at, kind, size)
+        return POSSIBLE if verdict > POSSIBLE and self._is_a_row(at) else verdict
+
+    def _is_a_row(self, at: int) -> bool:
+        """Whether the header is one more row of a table of words: its high half is that of both its neighbours."""
+        if at < 4 or at + 8 > len(self.data):
+            return False
+        high = words.load32(self.data, at) >> 16
+        return high > 0 and words.load32(self.data, at - 4) >> 16 == high == words.load32(self.data, at + 4) >> 16
+
+    def _by_format(self, at: int, kind: int, size: int) -> int:
         if kind >> 1 == 8:
             return self._lz(at + 4, size, kind == 0x11)
         if kind == 0x30:
@@ -81,7 +95,9 @@ class _Probe:
         for value in range(512):
             self.seen[value] = 0
         total = steps = sums = 0
-        for k in range(min(size - 1, SAMPLE)):
+        for k in range(min(size - 1, 4 * SAMPLE)):
+            if steps > 240:  # as in noise
+                break
             if k % unit:
                 continue
             step = self.data[at + k] | (self.data[at + k + 1] << 8 if unit == 2 else 0)
@@ -89,7 +105,7 @@ class _Probe:
             steps += 1 - self.seen[step & 255]
             sums += 1 - self.seen[256 + (total & 255)]
             self.seen[step & 255] = self.seen[256 + (total & 255)] = 1
-        self.reached = at + min(size, SAMPLE)
+        self.reached = at + min(size, 4 * SAMPLE)
         return TIDY if size >= 64 and 3 * sums < 2 * steps else POSSIBLE
 
     def _lz(self, at: int, size: int, lz11: bool) -> int:
@@ -98,15 +114,18 @@ class _Probe:
         Three literals in a row that already stand earlier in the output count as wasted: a packer would copy them.
         """
         start = at
-        pos = literals = in_a_row = filled = wasted = flags = flags_left = 0
+        pos = literals = in_a_row = filled = wasted = blank = flags = flags_left = 0
         distances = 0  # a bit for each one met, modulo 64
         while pos < size:
             self.reached = at
-            if pos >= SAMPLE and 16 * wasted > literals:
+            if pos >= SAMPLE and (16 * wasted > literals or (distances and blank > 8)):
                 return POSSIBLE
             if not flags_left and at < len(self.data):
                 flags = self.data[at]
                 flags_left = 8
+                # Past the sample, waste still shows where eight literals are all alike, as in a stretch of zeros.
+                eight = words.peek64(self.data, at + 1)
+                blank += not flags and eight == words.shift_left(eight, 8) | eight & 255
                 at += 1
             if at >= len(self.data):
                 return NO
@@ -143,6 +162,8 @@ class _Probe:
                         wasted += 1
                     if not pos - 5 < earlier < pos:
                         self.seen[key] = pos - 3
+        if size < 16:  # too little to judge by: tables of small numbers often decode so
+            return POSSIBLE
         if not distances:  # stored as it is, which hackers' tools do, or a stretch of zeros, which is no stream
             return TIDY if 4 * filled >= literals and (size >= 64 or not wasted) else POSSIBLE
         if 16 * wasted > literals or pos - size > 17 or (pos > size and lz11):
@@ -189,7 +210,7 @@ class _Probe:
             pos += length
             if wasted > 4 + (blocks >> 5) and self.least > POSSIBLE:
                 return NO
-        if 32 * wasted > blocks or (pos > size and blocks < 16):
+        if size < 16 or 32 * wasted > blocks or (pos > size and blocks < 16):
             return POSSIBLE
         return EVIDENT if pos == size and at - start < size and runs >= 8 and blocks - runs >= 8 else TIDY
 

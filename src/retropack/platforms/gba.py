@@ -4,6 +4,8 @@ import re
 from array import array
 from collections.abc import Iterable
 
+from retropack.codecs.codec import TIDY
+from retropack.codecs.nintendo import PROBE
 from retropack.core.pointers import Pointers, find_pointers
 from retropack.platforms.platform import Platform
 
@@ -16,7 +18,8 @@ SWIS = {
     "gba-diff16": (0x18,),
 }
 POOL_REACH = 256
-CODE = 16 << 10  # programs start with their code, so a word there that looks like a pointer most likely is one
+# Programs start with their code, so a word there that looks like a pointer most likely is one.
+START_UP, CODE = 1 << 10, 16 << 10
 
 
 class Cartridge(Platform):
@@ -73,6 +76,10 @@ class Cartridge(Platform):
         has_eeprom = re.search(b"EEPROM_V", rom)
         return self.header, range(self.largest - 256 if has_eeprom else self.largest, self.largest)
 
+    def _places_named(self, rom: memoryview, within: int) -> set[int]:
+        """The places of the image that the pointers in its first bytes lead to."""
+        return {at for at in self._pointers(rom[:within], 1, len(rom)).targets if at >= self.header.stop}
+
     def _pointers(self, rom: memoryview, mirrors: int, limit: int) -> Pointers:
         return find_pointers(rom[: self.largest], 4, False, self.base, mirrors * self.largest, self.largest - 1, limit)
 
@@ -88,11 +95,12 @@ class Multiboot(Cartridge):
         score = super().score(rom)
         if not score or len(rom) > self.largest:
             return 0
-        ours, theirs = (
-            len({at for at in platform._pointers(rom[:CODE], 1, len(rom)).targets if at >= self.header.stop})
-            for platform in (self, CARTRIDGE)
-        )
-        return score + 1 if ours > 3 * theirs else 0
+        if len(CARTRIDGE._places_named(rom, START_UP)) >= 3:  # start-up code that copies its data from the cartridge
+            return 0
+        ours = self._places_named(rom, CODE)
+        # A small demo may have no pointers at all, and pixels that look like these.
+        meant = self._places_named(rom, START_UP) or any(PROBE.judge(rom, at) >= TIDY for at in ours)
+        return score + 1 if meant and len(ours) > 3 * len(CARTRIDGE._places_named(rom, CODE)) else 0
 
     def reserved(self, rom: memoryview) -> Iterable[range]:
         return (self.header,)

@@ -1,8 +1,8 @@
 """Weighs the probes' verdicts against what else an image says about a place.
 
-A stream has up to three witnesses: a pointer that leads to it, code near that pointer that calls the console's routine
-for its format, and a neighbouring stream that it adjoins. An EVIDENT stream needs none, a TIDY one needs one, and a
-POSSIBLE one needs a pointer and another.
+These are a stream's witnesses: a pointer that leads to it; that pointer standing in a table of pointers to other
+streams; code before that pointer that calls the console's routine for the format; and a stream that it adjoins. An
+EVIDENT stream needs none, a TIDY one needs one, and a POSSIBLE one needs a pointer and another.
 """
 
 from collections import defaultdict
@@ -11,12 +11,15 @@ from typing import NamedTuple
 
 from retropack.codecs.codec import EVIDENT, POSSIBLE, TIDY, Codec
 from retropack.codecs.options import Options
+from retropack.core.magics import magics_in
 from retropack.core.ranges import Ranges
 from retropack.platforms.image import Image
 from retropack.records.hits import Hit, extent
 
 # Once this many bytes, and eight for each of the image's, have been unpacked, overlapping candidates are passed over.
 WORK = 16 << 20
+LONG = 256
+TABLE_GAPS = [gap for gap in range(-24, 25) if gap]  # how far the pointers of neighbouring entries may be
 
 
 class Candidate(NamedTuple):
@@ -39,6 +42,10 @@ class _Search:
     def __init__(self, image: Image, codecs: Sequence[Codec], known: Sequence[Hit]) -> None:
         self.image = image
         self.codecs = codecs
+        self.by_first_byte = [
+            [codec for codec in codecs if not codec.magic or any(magic[0] == byte for magic in codec.magic)]
+            for byte in range(256)
+        ]
         self.known = known
         self.candidates: dict[int, list[Candidate]] = {}
         self.pointers: dict[int, list[int]] = {}
@@ -51,8 +58,11 @@ class _Search:
         """Sift the whole image, and look wherever a pointer leads."""
         image = self.image
         sharing = defaultdict(list)
+        long_magics = [magic for codec in self.codecs for magic in codec.magic if len(magic) >= 3]
+        absent = set(long_magics) - magics_in(image.rom, image.platform.alignment, long_magics)
         for codec in self.codecs:
-            sharing[codec.probe and codec.probe.sift].append(codec)
+            if not codec.magic or not absent.issuperset(codec.magic):
+                sharing[codec.probe and codec.probe.sift].append(codec)
         for sift, codecs in sharing.items():
             by_first_byte = {magic[0]: codec for codec in codecs for magic in codec.magic}
             for at, verdict in sift(image.rom, image.platform.alignment, least) if sift else ():
@@ -60,9 +70,7 @@ class _Search:
                 readings = codec.probe.readings if codec.probe else ()
                 found = [Candidate(codec, readings[0], verdict)] if len(readings) == 1 else None
                 self.candidates.setdefault(image.start + at, []).extend(found or self._judge(image.start + at, [codec]))
-        signed = all(codec.magic for codec in self.codecs)
-        first_bytes = {magic[0] for codec in self.codecs for magic in codec.magic} if signed else range(256)
-        targets = image.pointers.leading_to(image.data, first_bytes)
+        targets = image.pointers.leading_to(image.data, {byte for byte in range(256) if self.by_first_byte[byte]})
         for target in sorted(targets) + ([] if self.first is None else [self.first]):
             self._look_at(target)
         self.pointers = image.pointers.to(targets)
@@ -100,13 +108,15 @@ class _Search:
             for sites in [self.pointers.get(hit.offset, ())]
         ]
         adjoined = self._adjoined(pairs)
+        sure_sites = {at for hit, each in pairs if each.verdict >= TIDY for at in hit.pointers}
         result: list[Hit] = []
         end = 0  # of the convincing streams so far
         inside_known = Ranges(map(extent, self.known))
         for hit, candidate in pairs:
             pointed = bool(hit.pointers) or hit.offset == self.first
             called = any(self.image.calls(at, hit.format) for at in hit.pointers[:8])
-            witnesses = pointed + called + (hit.offset in adjoined) + (hit.offset == self.first)
+            tabled = any(sum(at + gap in sure_sites for gap in TABLE_GAPS) >= 2 for at in hit.pointers)
+            witnesses = pointed + tabled + called + (hit.offset in adjoined) + (hit.offset == self.first)
             convincing = candidate.verdict + witnesses >= EVIDENT and (pointed or candidate.verdict >= TIDY)
             nested = hit.offset < end or inside_known.overlap(hit.offset, hit.offset + 1)
             if (
@@ -131,6 +141,9 @@ class _Search:
         tidy = {hit.offset for hit, each in pairs if each.verdict >= TIDY}
         waiting = [hit.offset for hit in self.known]
         waiting += [hit.offset for hit, each in pairs if each.verdict == EVIDENT or hit.pointers]
+        # Two long tidy streams do not meet by chance, even if nothing else speaks for either.
+        long = {hit.offset for hit, _ in pairs if hit.packed_size >= LONG} & tidy
+        waiting += [offset for offset in long if links[offset] & long]
         adjoined: set[int] = set()
         while waiting:
             fresh = links[waiting.pop()] - adjoined
@@ -140,8 +153,10 @@ class _Search:
 
     def _look_at(self, offset: int) -> bool:
         """Ask the probes about one place, and say whether any of them thinks a stream may start there."""
-        asked = [candidate.codec for candidate in self.candidates.get(offset, ())]
-        if self.work >= 0 and (found := self._judge(offset, (codec for codec in self.codecs if codec not in asked))):
+        codecs = self.by_first_byte[self.image.data[offset]] if offset < len(self.image.data) and self.work >= 0 else []
+        if offset in self.candidates:
+            codecs = [codec for codec in codecs if all(each.codec is not codec for each in self.candidates[offset])]
+        if found := self._judge(offset, codecs):
             self.candidates.setdefault(offset, []).extend(found)
         return offset in self.candidates
 
@@ -150,7 +165,7 @@ class _Search:
         return [
             Candidate(codec, reading, verdict)
             for codec in codecs
-            if codec.probe and offset < len(data) and (not codec.magic or codec.has_magic_at(data, offset))
+            if codec.probe
             for reading in codec.probe.readings
             if (verdict := codec.probe.judge(data, offset, **reading)) >= POSSIBLE
         ]
@@ -171,6 +186,7 @@ class _Search:
 
 
 def _following(hit: Hit, image: Image) -> set[int]:
-    """Where the next stream would start: at once, or at the next multiple of 2 or 4."""
+    """Where the next stream would start: at once, at the next word, or after blank bytes that align it further."""
     end = extent(hit).stop
-    return {end + (image.start - end) % step for step in (1, 2, 4)}
+    places = {end + (image.start - end) % step for step in (1, 2, 4, 8, 16, 32)}
+    return {at for at in places if at < end + 4 or set(image.data[end + 3 : at]) in ({0}, {0xFF})}
