@@ -12,8 +12,8 @@ GAMES: Registry[type[Game]] = Registry(
     __name__,
     {
         "dkc3": "dkc3.game:Dkc3",
-        # Games for Sega's 8-bit consoles.
-        # Other games.
+        "micro-machines": "micro_machines.master_system:MicroMachines",
+        "super-mario-world": "super_mario_world:SuperMarioWorld",
     },
 )
 # Games that are a folder of files. The name is the manifest's `kind`.

@@ -12,10 +12,12 @@ PLATFORMS: Registry[Platform] = Registry(
         "hirom": "snes:HIROM",
         "exhirom": "snes:EXHIROM",
         "sa1": "snes:SA1",
-        # Sega's 8-bit consoles.
-        # The Mega Drive and the Game Boy.
-        # Nintendo's later consoles.
-        # Any other file.
+        "sms": "master_system:MASTER_SYSTEM",
+        "gg": "master_system:GAME_GEAR",
+        "gb": "game_boy:GAME_BOY",
+        "md": "mega_drive:MEGA_DRIVE",
+        "nds": "nds:NDS",
+        "n64": "n64:N64",
         "plain": "platform:PLAIN",
     },
 )

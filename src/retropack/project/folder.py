@@ -15,14 +15,14 @@ from retropack.platforms import PLATFORMS
 from retropack.project import lock, manifest
 from retropack.project.lock import Drawing
 from retropack.project.manifest import Manifest
-from retropack.project.rom_source import RomSource
+from retropack.project.rom_source import open_rom
 from retropack.records.assets import Asset
 from retropack.records.source import Faults, Source
 
 
 def open_source(path: Path, kind: str | None) -> Source:
     if not path.is_dir():
-        return RomSource(path, None if kind in FOLDER_GAMES else kind)
+        return open_rom(path, None if kind in FOLDER_GAMES else kind)
     refusals = []
     for game in FOLDER_GAMES.values():
         try:

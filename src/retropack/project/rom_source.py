@@ -13,16 +13,20 @@ from retropack.games import game_of
 from retropack.platforms.image import Image
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Hit
-from retropack.records.source import Built, Faults, Target
+from retropack.records.source import Built, Faults, Source, Target
 from retropack.rom.outputs import rom_outputs
 from retropack.rom.replacing import Edit, Editor
 from retropack.rom.scanning import find
 
 
+def open_rom(path: Path, kind: str | None) -> Source:
+    return RomSource(path, Image(read_file(path), kind))
+
+
 class RomSource:
-    def __init__(self, path: Path, kind: str | None) -> None:
+    def __init__(self, path: Path, image: Image) -> None:
         self.path = path
-        self.image = Image(read_file(path), kind)
+        self.image = image
         self.game = game_of(self.image)
         self.kind = self.image.kind
         self.sha256 = hashlib.sha256(self.image.file).hexdigest()

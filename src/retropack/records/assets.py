@@ -7,11 +7,12 @@ from retropack.codecs.options import Value
 
 
 class Asset(NamedTuple):
-    """In a ROM, `offset` and `format` say where it is. In a folder, `source` does, with `start` and `size`."""
+    """In a ROM, `offset` and `format` say where it is. Among files, `path` or `source` does."""
 
     name: str
     offset: int | None = None
     format: str | None = None
+    path: str | None = None  # in an image that holds files, the one that it is
     source: str | None = None
     start: int | None = None
     size: int | None = None
@@ -33,6 +34,8 @@ class Asset(NamedTuple):
     @property
     def place(self) -> str:
         """What identifies it, whatever it is called."""
+        if self.path is not None:
+            return f"/{self.path}" + (f"+0x{self.start:X}" if self.start else "")
         return f"0x{self.offset:X}" if self.offset is not None else f"{self.source}+0x{self.start or 0:X}".upper()
 
     @property

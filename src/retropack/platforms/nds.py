@@ -1,0 +1,10 @@
+"""The Nintendo DS."""
+
+from retropack.platforms.platform import Platform
+
+
+class Nds(Platform):
+    name = "nds"
+
+
+NDS = Nds()
