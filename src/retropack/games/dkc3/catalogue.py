@@ -1,10 +1,10 @@
-"""The packed assets of the USA release. The names and the loader's layout are from BlueImp78's disassembly."""
+"""The assets and scenes of the USA release. The names and the loader's layout are from BlueImp78's disassembly."""
 
-import csv
-from collections.abc import Container
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
+
+from retropack.games.tables import rows
+from retropack.records.assets import Part, Scene
 
 
 class Asset(NamedTuple):
@@ -19,18 +19,55 @@ class Asset(NamedTuple):
     crc32: int  # of the raw bytes
     entries: tuple[int, ...]  # the loader entries that name it
     vram: tuple[int, ...]  # for each entry, the word address that it loads to
-    lists: tuple[int, ...]  # the loader's lists that it is on
+
+
+class Plain(NamedTuple):
+    """An asset that is stored unpacked."""
+
+    name: str
+    content: str  # tilemap, tiles, palette, or marked palette: one whose colours have the unused bit 15 set
+    offset: int
+    size: int
+    pointer: int | None  # its loader entry, or its place in the table of palettes
 
 
 @cache
 def assets() -> tuple[Asset, ...]:
-    def offsets(text: str) -> tuple[int, ...]:
-        return tuple(int(number, 16) & 0x3FFFFF for number in text.split(",") if number)
-
-    rows = csv.reader(files(__package__).joinpath("usa.tsv").read_text("utf-8").splitlines()[1:], delimiter="\t")
     return tuple(
-        Asset(name, format, content, offsets(address)[0], int(room), int(size), int(crc, 16), *map(offsets, places))
-        for name, format, content, address, room, size, crc, *places in rows
+        Asset(name, format, content, _offsets(address)[0], int(room), int(size), int(crc, 16), *map(_offsets, places))
+        for name, format, content, address, room, size, crc, *places in rows(__package__, "usa.tsv")
+    )
+
+
+@cache
+def plain() -> tuple[Plain, ...]:
+    return tuple(
+        Plain(name, content, _offsets(address)[0], int(size), next(iter(_offsets(pointer)), None))
+        for name, content, address, size, pointer in rows(__package__, "plain.tsv")
+    )
+
+
+@cache
+def scenes() -> tuple[Scene, ...]:
+    """Where a scene takes all of an asset it gives no count, so that it follows an asset that has grown."""
+    return tuple(
+        Scene(
+            name,
+            map,
+            f"snes{bits}",
+            int(width),
+            _parts(tiles),
+            _parts(palettes),
+            start=int(start),
+            cells=int(cells) if cells else None,
+            arrangement=arrangement,
+            add=int(add),
+            colour_0="black",
+            title=title,
+        )
+        for name, title, map, start, cells, width, arrangement, add, bits, tiles, palettes in rows(
+            __package__, "scenes.tsv"
+        )
     )
 
 
@@ -45,13 +82,11 @@ def by_content() -> dict[tuple[int, int], str]:
     return {(asset.size, asset.crc32): asset.name for asset in assets()}
 
 
-def tiles_for(tilemap: Asset, present: Container[str]) -> Asset | None:
-    """Of the tiles that load with a map, the likeliest to be its own: the closest in name, then in the list."""
+def _offsets(text: str) -> tuple[int, ...]:
+    return tuple(int(number, 16) & 0x3FFFFF for number in text.split(",") if number)
 
-    def closeness(tiles: Asset) -> tuple[int, int]:
-        ours, theirs = set(tilemap.name.split("_")), set(tiles.name.split("_")) - {"tiledata"}
-        gap = min(abs(a - b) for a in tilemap.entries for b in tiles.entries)
-        return 2 * len(ours & theirs) - len(theirs - ours), -gap
 
-    together = [asset for asset in assets() if asset.content == "tiles" and set(asset.lists) & set(tilemap.lists)]
-    return max((asset for asset in together if asset.name in present), key=closeness, default=None)
+def _parts(text: str) -> tuple[Part, ...]:
+    """From a list of `name:first` and `name:first:count`."""
+    items = (item.split(":") for item in text.split(","))
+    return tuple(Part(name, int(first), count=int(count[0]) if count else None) for name, first, *count in items)

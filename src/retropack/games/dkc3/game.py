@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from retropack.codecs.codec import Stream
-from retropack.games.dkc3 import catalogue, loader
+from retropack.games.dkc3 import catalogue, loader, plain
 from retropack.games.game import Game, Rewrite
 from retropack.platforms.image import Image
-from retropack.records.assets import Asset, Contents
+from retropack.records.assets import Contents
 from retropack.records.hits import Hit
 
 
@@ -65,17 +65,9 @@ class Dkc3(Game):
         return hits
 
     def contents(self, hits: Sequence[Hit]) -> Contents:
-        named = {hit.name: hit for hit in reversed(hits) if hit.name}
-        assets = []
-        for name, hit in named.items():
-            asset, known = Asset(name, hit.offset, hit.format), catalogue.by_name()[name.lower()]
-            if known.content == "tiles":
-                asset = asset._replace(layout="snes4", width=32)
-            elif known.content == "tilemap" and (tiles := catalogue.tiles_for(known, named)):
-                # A layer's tiles are counted from a multiple of 0x1000 words.
-                asset = asset._replace(width=32, tiles=tiles.name, tiles_start=2 * (tiles.vram[0] & 0xFFF) or None)
-            assets.append(asset)
-        return Contents(tuple(assets))
+        from retropack.games.dkc3.pictures import contents
+
+        return contents(self.image, hits, plain.find(self.image, hits))
 
     def formats_for(self, old: Hit) -> Sequence[str]:
         """An entry holds the format. An asset without one is loaded by code, which knows only one."""
@@ -87,8 +79,11 @@ class Dkc3(Game):
         return max(old.packed_size, known.room) if known and at_home else old.packed_size
 
     def reserved(self) -> Iterable[range]:
-        """Rare's slots, into which a stream may grow back; the loader's lists; and the unpacked data that they load."""
+        """Rare's slots, into which a stream may grow back; the loader's tables; and all unpacked data that is known."""
         parts = [range(asset.offset, asset.offset + asset.room) for asset in catalogue.assets()]
+        parts += [range(loader.TABLE, loader.TABLE + 2 * loader.LIST_COUNT), loader.PALETTES]
+        for each in catalogue.plain():
+            parts += [range(at, at + each.size) for at in plain.places(self.image.rom, each)]
         for at in self.entries.keys() | loader.listed(self.image.rom):
             parts += [range(at, at + loader.LAYOUT.size + 1), loader.unpacked_data(self.image.rom, at)]
         return self.image.in_file(parts)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 TABLE = 0x3D1B03
 LIST_COUNT = 68
+PALETTES = range(0x3D54E9, 0x3D55F1)  # a table of their addresses, which are in its own bank
 FORMATS = ("dkc-graphics", "dkc3-tilemap")
 LAYOUT = struct.Struct("<BHHH")
 
@@ -41,6 +42,11 @@ def unpacked_data(rom: memoryview, at: int) -> range:
     first, address, vram, count = LAYOUT.unpack_from(rom, at)
     start = (first & 63) << 16 | address
     return range(0) if vram & 0x8000 else range(start, start + count)
+
+
+def palette_at(rom: memoryview, at: int) -> int:
+    """The offset of the palette that a place in the table of palettes names."""
+    return at & ~0xFFFF | int.from_bytes(rom[at : at + 2], "little")
 
 
 def next_place(format: str, offset: int) -> int:
