@@ -37,6 +37,10 @@ class FormatName(click.Choice[str]):
     def __init__(self, packing: bool) -> None:
         super().__init__([*CODECS, *(CHOOSERS if packing else ())], case_sensitive=False)
 
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        """The path of a description passes as it is."""
+        return value if value.lower().endswith(".toml") else super().convert(value, param, ctx)
+
 
 def format_option(help: str, packing: bool = False) -> Callable[[F], F]:
     help += " See `retropack formats`."

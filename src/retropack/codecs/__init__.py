@@ -1,5 +1,7 @@
 """The formats, and their registry. A new format is one more line in CODECS."""
 
+import os
+
 from retropack.codecs.codec import Codec
 from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, OptionError
@@ -35,6 +37,13 @@ CODECS: Registry[Codec] = Registry(
         "nemesis": "nemesis:CODEC",
         "enigma": "enigma:CODEC",
         # Formats that a description defines.
+        "okumura": "described.shipped:OKUMURA",
+        "szdd": "described.shipped:SZDD",
+        "saxman": "described.shipped:SAXMAN",
+        "comper": "described.shipped:COMPER",
+        "prs": "described.shipped:PRS",
+        "lzf": "described.shipped:LZF",
+        "heatshrink": "described.shipped:HEATSHRINK",
         # No packing at all.
         "raw": "raw:CODEC",
     },
@@ -44,13 +53,18 @@ CHOOSERS: Registry[Codec] = Registry(__name__, {"gba-auto": "gba_auto:CODEC"})
 RAW = "raw"
 
 
-def named(name: str) -> Codec:
+def named(name: str | os.PathLike[str]) -> Codec:
+    """The format with that name, or the one that a file whose name ends in .toml describes."""
     if isinstance(name, str):
         if name in CODECS:
             return CODECS[name]
         if name in CHOOSERS:
             return CHOOSERS[name]
-    raise OptionError(f"there is no format {name!r}; the formats are: {', '.join(CODECS)}")
+    if isinstance(name, str | os.PathLike) and str(os.fspath(name)).lower().endswith(".toml"):
+        from retropack.codecs.described import from_file
+
+        return from_file(name)
+    raise OptionError(f"there is no format {name!r}; the formats are: {', '.join(CODECS)}, and any FILE.toml")
 
 
 def reader_of(name: str | None, src: Bytes, offset: int) -> Codec:
