@@ -33,22 +33,23 @@ def codec_of(
     format: Format,
     suffix: str,
     description: Callable[[], "Description"],
-    magic: bytes = b"",
-    findable: bool = False,
+    magic: bytes,
+    knows_its_end: bool,
     variants: Sequence[Options] = ({},),
 ) -> Codec:
-    """`description` is not called until the format is used."""
+    """`description` is not called until the format is used. A stream with no end of its own cannot be found."""
+    probe = Probe(
+        lambda data, offset: _judge(description(), data, offset),
+        lambda data, step, least: _sift(description(), data, step, least),
+    )
     return Codec(
         format,
         suffix=suffix,
         decode=lambda src, offset, trace, size: _decode(description(), src, offset, trace, size),
         encode=lambda raw, goal: _encode(description(), raw, goal),
-        extent=lambda size, packed_size: {} if description().knows_its_end else {"size": size},
+        extent=lambda size, packed_size: {} if knows_its_end else {"size": size},
         magic=(magic,) if magic else (),
-        probe=Probe(
-            lambda data, offset, size=None: _judge(description(), data, offset, size),
-            (lambda data, step, least: _sift(description(), data, step, least)) if findable else None,
-        ),
+        probe=probe if knows_its_end else None,
         variants=variants,
     )
 
@@ -61,7 +62,7 @@ def from_text(name: str, text: bytes) -> Codec:
         error.format = name
         raise
     format = Format(name, "A described LZ format", description.header.most_raw(MAX_SIZE), options=(SIZE,))
-    return codec_of(format, ".lz", lambda: description, description.header.magic, description.findable)
+    return codec_of(format, ".lz", lambda: description, description.header.magic, description.knows_its_end)
 
 
 def from_file(path: str | os.PathLike[str]) -> Codec:

@@ -33,7 +33,8 @@ cdef class Cursor:
     cdef int left
     cdef bint open_ended
 
-    cpdef int64_t furthest(self) noexcept
+    cdef void restart(self, int64_t limit) noexcept nogil
+    cpdef int64_t furthest(self) noexcept nogil
     cdef bint spent(self) noexcept nogil
     @cython.locals(byte=int, k=int)
     cdef bint fetch(self) noexcept nogil
@@ -41,6 +42,8 @@ cdef class Cursor:
     cdef inline int take(self, int cursor, int count) noexcept nogil
     @cython.locals(code=uint64_t, row=Py_ssize_t, step=Py_ssize_t)
     cdef Py_ssize_t token(self) noexcept nogil
+    cdef Py_ssize_t number(self, Py_ssize_t row) noexcept nogil
+    cdef int kind(self, Py_ssize_t row) noexcept nogil
     cdef int64_t length(self, Py_ssize_t row) noexcept nogil
     cdef int64_t operand(self, Py_ssize_t row, int64_t written) noexcept nogil
     @cython.locals(value=int64_t, bits=int, count=int)

@@ -73,7 +73,12 @@ class Cursor:
         if min(starts) < 0 or limit > len(self.src):
             raise IndexError("the stream lies outside the input")
         self.at = starts
+        self.restart(limit)
+
+    def restart(self, limit: int) -> None:
+        """The same, for a caller that has set `at` and checked the bounds."""
         self.limit = limit
+        self.left = 0
         if self.table.early:
             self.fetch()  # if there is no word, the first token finds that out
 
@@ -165,7 +170,15 @@ class Cursor:
             row += TOKEN
         return outcome
 
+    @cython.cdivision(True)
+    def number(self, row: int) -> int:
+        return row // TOKEN
+
     @cython.boundscheck(False)  # `row` is a token's
+    def kind(self, row: int) -> int:
+        return self.table.tokens[row + KIND]
+
+    @cython.boundscheck(False)  # the same
     def length(self, row: int) -> int:
         return self.table.evaluate(self.table.tokens[row + FORMULAS], self.code)
 
@@ -199,7 +212,6 @@ class Cursor:
 
 
 @cython.cdivision(True)
-@cython.boundscheck(False)  # `row` is a token's
 def unpack(cursor: Cursor, src: Bytes, trace: Trace | None, size: int, most: int) -> tuple[bytes, int]:
     """Return the raw bytes, and by how many the last token ran past `size`, which is -1 if it is not known."""
     table = cursor.table
@@ -213,7 +225,7 @@ def unpack(cursor: Cursor, src: Bytes, trace: Trace | None, size: int, most: int
             if row < 0:
                 _refuse(cursor, row, out.pos, size)
             packed.token = cursor.place(row)
-            kind = table.tokens[row + KIND]
+            kind = cursor.kind(row)
             if kind == END:
                 out.note("end", 0, -1)
                 break
@@ -254,11 +266,11 @@ def _copy_fill(table: Table, out: Output, distance: int, length: int) -> int:
     return 0
 
 
-@cython.boundscheck(False)  # `claim` has made room, and `row` is a token's
+@cython.boundscheck(False)  # `claim` has made room
 def _spell(cursor: Cursor, row: int, out: Output, value: int, units: int, length: int) -> int:
     """A repeated value or a run of literals, of which the first `length` bytes are kept."""
     unit = cursor.table.unit
-    is_run = cursor.table.tokens[row + KIND] == RUN
+    is_run = cursor.kind(row) == RUN
     start = pos = out.claim(length)
     for _ in range(units):
         if is_run:

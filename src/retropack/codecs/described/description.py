@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from retropack.codecs.described.header import Header
 from retropack.codecs.described.tokens import (
-    DISTANCE,
     END,
     FLAGS,
     LARGEST,
@@ -60,13 +59,6 @@ class Description:
         literals = [token for token in self.tokens if "v" in token.bits]
         self.needs_size = not self.counted and all(set(token.sources) == {FLAGS} for token in literals or self.tokens)
         self.knows_its_end = self.counted or ("packed" in self.header.numbers and not self.needs_size)
-
-    @property
-    def findable(self) -> bool:
-        """Whether other data can be told from a stream: by its header, or by copies that reach too far."""
-        bounded = not self.fill_size and any(token.kind >= DISTANCE for token in self.tokens)
-        checked = self.header.fixed or len(self.header.numbers) + self.has_end > 1
-        return self.knows_its_end and bool(bounded or checked)
 
 
 def parse(text: bytes) -> Description:

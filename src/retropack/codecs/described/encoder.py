@@ -1,7 +1,5 @@
 """The hot loops of packing a described format: how far each kind of token reaches, and writing the chosen ones."""
 
-import cython
-
 from retropack.codecs.described import tokens
 from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
@@ -129,10 +127,9 @@ class Units:
             if distance > pos + self.fill_size:
                 return 0
             known = self.fills[pos]
-            if self.fill_whole or known >= most:
-                return min(known, most)
-            if known != distance - pos + self.fills[0]:
-                return min(known, distance - pos + self.fills[0])
+            there = self.size if self.fill_whole else distance - pos + self.fills[0]  # the fill at the source
+            if known != there or known >= most:
+                return min(known, there, most)
         unit = self.unit
         return (
             words.common_length(self.raw, pos * unit, self.raw, (pos - distance) * unit, known * unit, most * unit)

@@ -37,6 +37,9 @@ class Formula(NamedTuple):
     def __call__(self, field: int) -> int:
         return self.table[field] if self.table else self.base + self.sign * field
 
+    def most(self, width: int) -> int:
+        return max(self(0), self((1 << width) - 1), *self.table)
+
 
 class Token(NamedTuple):
     """`bits` has a character for each bit, and `sources` says where each comes from.
@@ -67,6 +70,15 @@ class Token(NamedTuple):
     @property
     def ring(self) -> int:
         return 1 << len(places(self.bits, "d")) if self.kind == POSITION else 0
+
+    @property
+    def farthest(self) -> int:
+        """The greatest distance that its bits can hold."""
+        return self.ring or self.operand.most(len(self.operand_bits))
+
+    @property
+    def longest(self) -> int:
+        return self.length.most(len(self.length_bits))
 
     def steps(self, cut: int, stop: int) -> list[tuple[int, int]]:
         """The first `stop` bits as spans that are handled at once: a byte, or flags that lie on one side of `cut`."""
