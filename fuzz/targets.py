@@ -2,16 +2,20 @@
 
 import contextlib
 import hashlib
+import re
 import struct
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import retropack
-from retropack.codecs import CODECS
-from retropack.platforms.image import KINDS, Image
+from retropack.codecs import CODECS, described, named
+from retropack.codecs.codec import POSSIBLE
+from retropack.codecs.described import shipped
+from retropack.platforms.image import Image
 from retropack.project import manifest
 from retropack.spectrum import dialects
 from retropack.spectrum.animation import Settings
@@ -37,6 +41,14 @@ VARIANTS: list[tuple[str, dict[str, Any], dict[str, Any], dict[str, Any]]] = [
     ("zx-delta", {"dialect": "compact"}, {}, {}),
     ("gba-bitunpack", {"source_bits": 8, "output_bits": 32, "addend": 0x7FFFFFFF, "add_to_zeros": True}, {}, {}),
     ("zx0", {"version": 1}, {}, {"goal": "fast"}),
+    ("heatshrink", {}, {"size": 100}, {}),
+    ("okumura", {}, {"size": 100}, {}),
+]
+# Between them, these use every key of a description.
+DESCRIPTIONS = [
+    path.read_bytes()
+    for folder in (Path(shipped.__file__).parent, Path(__file__).parents[1] / "tests/golden/described-1")
+    for path in sorted(folder.glob("*.toml"))
 ]
 
 
@@ -69,7 +81,7 @@ def encoder(data: bytes) -> object:
             exact(raw), name, **both, **({"goal": "fast"} if name == "dkc-graphics" else writing)
         )
     try:
-        assert retropack.decompress(packed, name, **both) == raw
+        assert retropack.decompress(packed, name, **{**named(name).extent(len(raw), len(packed)), **both}) == raw
     except retropack.Error as error:
         raise AssertionError("our own stream is refused") from error
     return packed
@@ -106,6 +118,28 @@ def toml(data: bytes) -> object:
     return parsed
 
 
+def description(data: bytes) -> object:
+    """The text of a description, a zero, and bytes that are both packed with it and read as its stream."""
+    text, _, rest = data.partition(b"\0")
+    codec = described.from_text("fuzzed.toml", text)
+    answers: list[object] = [codec.probe.sift(exact(rest[:60]), 1, POSSIBLE) if codec.probe else None]
+    with contextlib.suppress(retropack.DataError, retropack.LimitError):
+        answers.append(codec.decode(exact(rest), 0, None, size=None if codec.probe else len(rest)))
+    raw = rest[:200]
+    packed = codec.encode(exact(raw), "smallest")
+    try:
+        back = codec.decode(exact(packed), 0, None, size=codec.extent(len(raw), len(packed)).get("size"))
+    except retropack.Error as error:
+        raise AssertionError("our own stream is refused") from error
+    assert back[0] == raw
+    return answers, packed
+
+
+def described_stream(data: bytes) -> object:
+    """Any bytes as a stream of a sound description."""
+    return description(DESCRIPTIONS[data[0] % len(DESCRIPTIONS)] + b"\0" + data[1:])
+
+
 def sca(data: bytes) -> object:
     """The bytes are the start of a file that is long enough for two frames."""
     return read_sca(data + bytes(2 * 6912))
@@ -118,7 +152,8 @@ def binary(data: bytes) -> object:
 
 
 TARGETS: dict[str, Callable[[bytes], object]] = {
-    target.__name__: target for target in (decoder, encoder, header, rom, toml, sca, binary)
+    target.__name__: target
+    for target in (decoder, encoder, header, rom, toml, description, described_stream, sca, binary)
 }
 
 
@@ -142,6 +177,12 @@ def seeds(name: str) -> list[bytes]:
             with contextlib.suppress(retropack.Error):
                 streams.append(data[:1] + encoder(data))  # type: ignore[operator]
         return streams
+    if name == "description":
+        return [re.sub(rb"#.*", b"", text) + b"\0" + raw[20:80] for text in DESCRIPTIONS]
+    if name == "described_stream":
+        return [
+            bytes([k]) + described.from_text("", text).encode(raw, "smallest") for k, text in enumerate(DESCRIPTIONS)
+        ]
     gba = bytearray(0xC0) + struct.pack("<I", 0x080000C4)
     gba[3], gba[0xB2] = 0xEA, 0x96
     if name == "header":

@@ -152,9 +152,10 @@ def test_descriptions_agree_with_the_built_in_formats(describe, name):
 
 def outcome(packed, format):
     try:
-        return retropack.read(packed, format)[:2]
+        stream = retropack.read(packed, format)
     except retropack.Error:
         return None
+    return None if stream.warnings else stream[:2]  # the built-in Yaz0 refuses what a description cuts
 
 
 def test_a_peer_reads_a_described_format(describe):
@@ -279,7 +280,7 @@ def test_the_probe_finds_a_stream_among_other_data(describe, name):
     probe = named(format).probe
     assert probe.sift(image, 1, EVIDENT) == [(len(before), EVIDENT)]
     for offset, verdict in probe.sift(image, 1, POSSIBLE)[:200]:
-        assert probe.judge(image, offset) == verdict
+        assert probe.judge(image, offset) >= verdict
         assert retropack.decompress(image, format, offset)
 
 

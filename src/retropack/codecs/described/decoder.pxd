@@ -7,7 +7,7 @@ from retropack.core.streams cimport Reader
 from retropack.core.trace cimport Trace
 
 cdef int END, VALUE, RUN, DISTANCE, POSITION, RAN_OUT, NO_TOKEN
-cdef Py_ssize_t KIND, STEPS, STEPS_END, FORMULAS, RING, EACH, EACH_CURSOR, PLACE, BEHIND, TOKEN
+cdef Py_ssize_t KIND, STEPS, STEPS_END, FORMULAS, RING, EACH, EACH_CURSOR, PLACE, BEHIND, PLAIN, TOKEN
 cdef Py_ssize_t CURSOR, COUNT, MASK, WANTED, DECIDED, STEP
 cdef Py_ssize_t PIECES, PIECES_END, BASE, SIGN, LIST, FORMULA
 
@@ -40,15 +40,16 @@ cdef class Cursor:
     cdef bint fetch(self) noexcept nogil
     @cython.locals(value=int)
     cdef inline int take(self, int cursor, int count) noexcept nogil
+    cdef inline bint _flags_refuse(self, Py_ssize_t step) noexcept nogil
     @cython.locals(code=uint64_t, row=Py_ssize_t, step=Py_ssize_t)
-    cdef Py_ssize_t token(self) noexcept nogil
+    cdef inline Py_ssize_t token(self) noexcept nogil
     cdef Py_ssize_t number(self, Py_ssize_t row) noexcept nogil
-    cdef int kind(self, Py_ssize_t row) noexcept nogil
-    cdef int64_t length(self, Py_ssize_t row) noexcept nogil
-    cdef int64_t operand(self, Py_ssize_t row, int64_t written) noexcept nogil
+    cdef inline int kind(self, Py_ssize_t row) noexcept nogil
+    cdef inline int64_t length(self, Py_ssize_t row) noexcept nogil
+    cdef inline int64_t operand(self, Py_ssize_t row, int64_t written) noexcept nogil
     @cython.locals(value=int64_t, bits=int, count=int)
     cdef int64_t literal(self, Py_ssize_t row) noexcept nogil
-    cdef int64_t place(self, Py_ssize_t row) noexcept nogil
+    cdef inline int64_t place(self, Py_ssize_t row) noexcept nogil
 
 
 @cython.locals(table=Table, packed=Reader, out=Output, surplus=int64_t, length=int64_t)

@@ -15,8 +15,21 @@ RAN_OUT, NO_TOKEN = -1, -2
 
 # The columns of each table, and last their count. A cursor of -1 stands for flag bits.
 # A token: its steps; its formula of length, which that of its operand follows; the ring's size; the bits in each
-# literal of a run, and their cursor; and for listings, a cursor and how many bits before it the token starts.
-KIND, STEPS, STEPS_END, FORMULAS, RING, EACH, EACH_CURSOR, PLACE, BEHIND, TOKEN = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+# literal of a run, and their cursor; and for listings, a cursor and how many bits before it the token starts. It is
+# plain if it gives one byte, which is its last eight bits.
+KIND, STEPS, STEPS_END, FORMULAS, RING, EACH, EACH_CURSOR, PLACE, BEHIND, PLAIN, TOKEN = (
+    0,
+    1,
+    2,
+    3,
+    4,
+    5,
+    6,
+    7,
+    8,
+    9,
+    10,
+)
 # A step reads a byte or some flags, and checks the fixed bits. It is decided if the token has no more of those.
 CURSOR, COUNT, MASK, WANTED, DECIDED, STEP = 0, 1, 2, 3, 4, 5
 # A formula: its field's pieces, each a shift and a width; then base + sign * field, or where its list starts.
@@ -137,6 +150,14 @@ class Cursor:
             return RAN_OUT
         return value
 
+    @cython.boundscheck(False)  # `step` is a token's first
+    def _flags_refuse(self, step: int) -> bool:
+        """Whether the flags in hand are enough to rule a token out, which saves trying it."""
+        rest = self.left - self.table.steps[step + COUNT]
+        if rest < 0 or self.table.steps[step + CURSOR] >= 0:
+            return False
+        return (self.held >> rest ^ self.table.steps[step + WANTED]) & self.table.steps[step + MASK] != 0
+
     @cython.boundscheck(False)  # the tables index one another
     def token(self) -> int:
         """Read the first token that agrees, and return where its row starts; or RAN_OUT or NO_TOKEN."""
@@ -146,8 +167,11 @@ class Cursor:
             self.saved[k] = self.at[k]
         row = 0
         while row < len(self.table.tokens):
-            code = 0
             step = self.table.tokens[row + STEPS]
+            if self._flags_refuse(step):
+                row += TOKEN
+                continue
+            code = 0
             last = self.table.tokens[row + STEPS_END]
             while step < last:
                 count = self.table.steps[step + COUNT]
@@ -212,6 +236,7 @@ class Cursor:
 
 
 @cython.cdivision(True)
+@cython.boundscheck(False)  # `row` is a token's
 def unpack(cursor: Cursor, src: Bytes, trace: Trace | None, size: int, most: int) -> tuple[bytes, int]:
     """Return the raw bytes, and by how many the last token ran past `size`, which is -1 if it is not known."""
     table = cursor.table
@@ -229,6 +254,9 @@ def unpack(cursor: Cursor, src: Bytes, trace: Trace | None, size: int, most: int
             if kind == END:
                 out.note("end", 0, -1)
                 break
+            if table.tokens[row + PLAIN] and out.pos != size:
+                out.literal(cursor.code & 255)
+                continue
             units = cursor.length(row)
             length = units * unit
             if 0 <= size < out.pos + length:
@@ -244,8 +272,6 @@ def unpack(cursor: Cursor, src: Bytes, trace: Trace | None, size: int, most: int
                     _copy_fill(table, out, operand * unit, length)
                 else:
                     out.copy(operand * unit, length)
-            elif kind == VALUE and units == 1 and unit == 1:
-                out.literal(operand)
             else:
                 _spell(cursor, row, out, operand, units, length)
     if out.pos < size:

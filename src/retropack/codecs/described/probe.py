@@ -28,13 +28,19 @@ WASTE_BITS = -16
 
 
 def sift(description: Description, data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
-    found = []
+    found: list[tuple[int, int]] = []
+    evident: dict[int, int] = {}  # by a stream's end, its place in `found`
     probe = _Probe(description, data)
     at = probe.seek(0, step, least)
     while at < len(data):
+        # Padding before a stream can read as more literals. The start that needs none of it is the likely one.
+        if probe.verdict == EVIDENT:
+            if probe.reached in evident:
+                found[evident[probe.reached]] = (found[evident[probe.reached]][0], TIDY)
+            evident[probe.reached] = len(found)
         found.append((at, probe.verdict))
         at = probe.seek(at + step, step, least)
-    return found
+    return [hit for hit in found if hit[1] >= least]
 
 
 def judge(description: Description, data: Bytes, offset: int) -> int:

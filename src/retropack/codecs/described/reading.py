@@ -7,7 +7,7 @@ from retropack.codecs.codec import Decoded
 from retropack.codecs.described import MAX_SIZE
 from retropack.codecs.described.decoder import Cursor, Table, unpack
 from retropack.codecs.described.description import Description
-from retropack.codecs.described.tokens import FLAGS, SOURCES, pieces
+from retropack.codecs.described.tokens import FLAGS, SOURCES, VALUE, Formula, pieces
 from retropack.core.buffers import Bytes
 from retropack.core.errors import OptionError, cut_short, damaged, too_large
 from retropack.core.trace import Trace
@@ -71,7 +71,9 @@ def table_of(description: Description) -> Table:
         behind = token.sources[: token.head].count(where)
         run = -1 if token.sources[-1] == FLAGS else cursors[token.sources[-1]]
         place = -1 if where == FLAGS else cursors[where]
-        tokens.extend((token.kind, first, len(steps), len(formulas), token.ring, token.each, run, place, behind))
+        plain = token.kind == VALUE and token.operand.varies and token.length == Formula(1) and description.unit == 1
+        plain &= token.bits.endswith("v" * 8)
+        tokens.extend((token.kind, first, len(steps), len(formulas), token.ring, token.each, run, place, behind, plain))
         for formula, field in ((token.length, token.length_bits), (token.operand, token.operand_bits)):
             first = len(parts)
             for piece in pieces([at for at in field if at < token.head], token.head):
