@@ -13,7 +13,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".fuzz"
-SHARES = {"decoder": 0.45, "encoder": 0.15, "header": 0.04, "rom": 0.16, "toml": 0.1, "sca": 0.03, "binary": 0.07}
+SHARES = {
+    "decoder": 0.38,
+    "encoder": 0.14,
+    "header": 0.04,
+    "rom": 0.13,
+    "toml": 0.06,
+    "description": 0.1,
+    "described_stream": 0.06,
+    "sca": 0.03,
+    "binary": 0.06,
+}
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 

@@ -59,3 +59,4 @@ cdef int _copy_fill(Table table, Output out, Py_ssize_t distance, Py_ssize_t len
 cdef int _spell(Cursor cursor, Py_ssize_t row, Output out, int64_t value, int64_t units, Py_ssize_t length) except -1 nogil
 cdef int _refuse(Cursor cursor, int outcome, Py_ssize_t done, Py_ssize_t size) except -1 with gil
 cdef int _refuse_length(int64_t offset, int64_t units, Py_ssize_t size) except -1 with gil
+cdef int _refuse_distance(int64_t offset, Py_ssize_t token, int64_t distance) except -1 with gil

@@ -270,6 +270,8 @@ def unpack(cursor: Cursor, src: Bytes, trace: Trace | None, size: int, most: int
             elif kind >= DISTANCE:
                 if out.pos < operand * unit <= out.pos + table.fill_size * unit:
                     _copy_fill(table, out, operand * unit, length)
+                elif operand < 1:
+                    _refuse_distance(packed.token >> 3, cursor.number(row), operand)
                 else:
                     out.copy(operand * unit, length)
             else:
@@ -317,6 +319,10 @@ def _refuse(cursor: Cursor, outcome: int, done: int, size: int) -> int:
     if cursor.open_ended or cursor.limit < len(cursor.src):
         raise damaged(cursor.limit, f"the stream ends inside a token, after {done:,} bytes")
     raise truncated(cursor.limit, done, None if size < 0 else size)
+
+
+def _refuse_distance(offset: int, token: int, distance: int) -> int:
+    raise damaged(offset, f"token {token + 1} of the description refuses these bits, with a distance of {distance}")
 
 
 def _refuse_length(offset: int, units: int, size: int) -> int:

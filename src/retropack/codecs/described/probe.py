@@ -75,7 +75,7 @@ class _Probe:
         with cython.nogil:
             while at < len(self.data):
                 # Where would-be streams overlap so much that time would grow quadratically, they are stepped over.
-                if self.walked <= 256 * at + (1 << 22) or at >= self.reached:
+                if self.walked <= 64 * at + (1 << 22) or at >= self.reached:
                     self.reached = at
                     self.verdict = self.judge(at)
                     self.walked += self.reached - at

@@ -188,7 +188,7 @@ def _formula(key: str, value: object, bits: str, field: str) -> Formula:
             )
         return Formula(0, 0, tuple(number(f"{key}: each entry", entry, 0, LARGEST) for entry in value))
     if not isinstance(value, str):
-        return Formula(number(key, value, 1 if key == "distance" else 0, LARGEST))
+        return Formula(number(key, value, 0, LARGEST))
     match = _FORMULA.fullmatch(re.sub(r"\s*([+-])\s*", r"\1", value.strip()))
     if not match or match["field"] != field or (match["start"] and match["bias"]):
         forms = f'"{field}", "{field} + N", "{field} - N" or "N - {field}"'
