@@ -15,6 +15,7 @@ import retropack
 from retropack.codecs import CODECS, described, named
 from retropack.codecs.codec import POSSIBLE
 from retropack.codecs.described import shipped
+from retropack.platforms import PLATFORMS
 from retropack.platforms.image import Image
 from retropack.project import manifest
 from retropack.spectrum import dialects
@@ -92,8 +93,8 @@ def header(data: bytes) -> object:
     at = (0, 0x7FC0, 0xFFC0, 0x81C0)[data[0] & 3]
     rom = bytearray(at) + data[1:]
     rom += bytes(-(len(rom) - (512 if at == 0x81C0 else 0)) % 1024 if data[0] & 4 else 0)
-    image = Image(exact(bytes(rom)), KINDS[data[0] >> 3 & 3] if data[0] & 32 else None)
-    image.mend_checksum(rom)
+    image = Image(exact(bytes(rom)), list(PLATFORMS)[data[-1] % len(PLATFORMS)] if data[0] & 32 else None)
+    image.platform.mend(image.rom, bytearray(image.rom))
     offset = image.offset(int.from_bytes(data[-4:], "little"))
     assert image.offset(image.address(offset) or 0) == offset
     return image.kind, image.title, offset, rom[at:]
