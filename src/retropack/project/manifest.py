@@ -127,7 +127,9 @@ def _records(
 
 def _check_asset(asset: Asset) -> None:
     if sum(place is not None for place in (asset.offset, asset.path, asset.source)) != 1:
-        raise DataError("it needs either an offset in a ROM, a path among an image's files or a source file in a folder")
+        raise DataError(
+            "it needs either an offset in a ROM, a path among an image's files or a source file in a folder"
+        )
     if asset.layout != "data":
         layout_named(asset.layout, asset.tile)
 

@@ -1,1 +1,1 @@
-"""Micro Machines for DOS: its numbered files and the pictures in them."""
+"""Micro Machines: the numbered files of the DOS game, and the cartridge for the Master System."""
