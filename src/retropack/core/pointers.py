@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Collection
+from typing import NamedTuple
 
 import cython
 
@@ -31,6 +32,16 @@ class Pointers:
     def leading_to(self, data: Bytes, first_bytes: Collection[int]) -> set[int]:
         """The targets at which one of these bytes stands."""
         return _targets_at(self.targets, data, bytes([value in first_bytes for value in range(256)]))
+
+
+class Mention(NamedTuple):
+    """A place that spells an offset's address, on a console where most such places do so by chance."""
+
+    site: int
+    target: int
+    spelling: int = 0  # says where the bank is kept; the entries of one table have the same
+    loaded: bool = False  # it is an instruction's operand
+    whole: bool = True  # it is a pointer as the platform rewrites them
 
 
 def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int, mask: int, limit: int) -> Pointers:
