@@ -53,11 +53,11 @@ class Chains:
                     _turn_forwards(self.starts, self.links, row * self.size, self.size, self.farthest)
 
     def search(self, pos: int, best: int) -> int:
-        """The length of the longest match at `pos` if that is more than `best`, which is at least 2; else `best`."""
+        """The length of the longest match at `pos` if that is more than `best`, which is at least 2; else 0."""
         limit = min(self.longest, self.size - pos)
-        if self.far:  # with a constant, the compiler makes a loop for each direction
-            return self._search(pos, best, limit, True)
-        return self._search(pos, best, limit, False)
+        # With a constant, the compiler makes a loop for each direction.
+        length = self._search(pos, best, limit, True) if self.far else self._search(pos, best, limit, False)
+        return length if length > best else 0
 
     @cython.boundscheck(False)  # links lead to positions, and `limit` is clipped to the end
     def _search(self, pos: int, best: int, limit: int, far: bool) -> int:

@@ -61,14 +61,14 @@ def greedy(
     with cython.nogil:
         while pos < len(raw):
             length = chains.search(pos, 2)
-            longer = chains.search(pos + 1, length + 1) if length > 2 and look_ahead else 0
-            if longer > length + 1 or length == 2:
+            longer = chains.search(pos + 1, length + 1) if length and look_ahead else 0
+            if longer or not length:
                 tokens[count] = 1 << 13
                 count += 1
                 payload += 1
                 pos += 1
-            if length > 2:
-                length = longer if longer > length + 1 else length
+            if length:
+                length = max(length, longer)
                 tokens[count] = length << 13 | chains.distance
                 count += 1
                 payload += 2 + (length > two_bytes) + (length > three_bytes)
