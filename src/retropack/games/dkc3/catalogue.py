@@ -49,7 +49,10 @@ def plain() -> tuple[Plain, ...]:
 
 @cache
 def scenes() -> tuple[Scene, ...]:
-    """Where a scene takes all of an asset it gives no count, so that it follows an asset that has grown."""
+    """The count of a sheet's tiles is the room that the scene has in video memory.
+
+    It is more than the sheet holds where a gap follows it, and less where its last tiles are for the game's code.
+    """
     return tuple(
         Scene(
             name,

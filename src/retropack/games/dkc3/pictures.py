@@ -33,8 +33,11 @@ def contents(image: Image, streams: Sequence[Hit], plain: Mapping[str, Hit]) -> 
         if scene is None:
             continue
         raw = image.raw(hits[scene.map]._replace(options=assets[scene.map].format_options))
+        words = struct.unpack_from(f"<{len(raw) // 2}H", raw)[scene.start :][: scene.cells]
+        uses = sorted({word + scene.add & 0x1FFF for word in words})  # each a palette's row and a tile
+        scene = _with_used_tiles(scene, uses, hits)
         for part in scene.tiles:
-            if colours := _colours_of(scene, part, raw, hits):
+            if colours := _colours_of(scene, part, uses, hits):
                 assets[part.asset] = assets[part.asset]._replace(palette=colours[0], palette_row=colours[1] or None)
         if _is_simple(scene):
             first = scene.tiles[0].first * 8 * LAYOUTS[scene.layout].bits
@@ -63,6 +66,14 @@ def _as_present(scene: Scene, hits: Mapping[str, Hit]) -> Scene | None:
     return scene._replace(map=hits[scene.map].name or "", tiles=present(scene.tiles), palettes=present(scene.palettes))
 
 
+def _with_used_tiles(scene: Scene, uses: Sequence[int], hits: Mapping[str, Hit]) -> Scene:
+    """A hack's map may use more of its sheet than Rare left room for."""
+    sheet, *others = scene.tiles
+    held = hits[sheet.asset].size // (8 * LAYOUTS[scene.layout].bits)
+    needed = [count for use in uses if (count := (use & 0x3FF) - sheet.first + 1) <= held]
+    return scene._replace(tiles=(sheet._replace(count=max([sheet.count or 0, *needed])), *others))
+
+
 def _is_simple(scene: Scene) -> bool:
     """Whether it has no colours, and the map's own key `tiles` can say the rest.
 
@@ -72,12 +83,10 @@ def _is_simple(scene: Scene) -> bool:
     return whole and not scene.palettes and len(scene.tiles) == 1
 
 
-def _colours_of(scene: Scene, tiles: Part, raw: bytes, hits: Mapping[str, Hit]) -> tuple[str, int] | None:
+def _colours_of(scene: Scene, tiles: Part, uses: Sequence[int], hits: Mapping[str, Hit]) -> tuple[str, int] | None:
     """A sheet has one row of colours: that in which the map shows most of its tiles. Returns the palette and row."""
     bits = LAYOUTS[scene.layout].bits
-    numbers = range(tiles.first, tiles.first + (tiles.count or hits[tiles.asset].size // (8 * bits)))
-    words = struct.unpack_from(f"<{len(raw) // 2}H", raw)[scene.start :][: scene.cells]
-    uses = sorted({word + scene.add & 0x1FFF for word in words})
+    numbers = range(tiles.first, tiles.first + (tiles.count or 0))
     for row, _ in Counter(use >> 10 for use in uses if use & 0x3FF in numbers).most_common():
         for part in reversed(scene.palettes):
             start = (row << bits) - part.first
