@@ -63,8 +63,7 @@ def _parse_as_sega(raw: Bytes) -> tuple[int, bytearray, Ints, Ints]:
     while pos < size:
         length = chains.search(pos, 2)
         distance = chains.distance
-        if length == 2:  # the chains know nothing shorter than 3, and a pair is of use only as a short copy
-            length = 0
+        if not length:  # a pair is of use only as a short copy
             for distance in range(1, min(pos, 255) + 1):
                 if data[pos - distance] == data[pos] and data[pos - distance + 1] == data[pos + 1]:
                     length = 2
