@@ -25,6 +25,11 @@ class Pointers:
             return self
         return Pointers(array("i", [at + start for at in self.sites]), array("i", [at + start for at in self.targets]))
 
+    def without(self, others: "Pointers") -> "Pointers":
+        sites = set(others.sites)
+        kept = [k for k in range(len(self.sites)) if self.sites[k] not in sites]
+        return Pointers(array("i", [self.sites[k] for k in kept]), array("i", [self.targets[k] for k in kept]))
+
     def to(self, wanted: Collection[int]) -> dict[int, list[int]]:
         """For those of the wanted offsets that something points to, where the pointers are."""
         return _sites_of(self.sites, self.targets, set(wanted))

@@ -78,7 +78,8 @@ class _Decoder:
         self.work += self.size
         if outcome != ENDED:
             return NO
-        if self.wasted or not usual or self.size < 16:
+        spare_bits = self.src[(self.bit - 1) >> 3] & (1 << (-self.bit & 7)) - 1  # encoders leave them 0
+        if self.wasted or spare_bits or not usual or self.size < 16:
             return POSSIBLE
         used = self._bits_used()
         cover = self.src[at + 1] << 11 | (1 << self.width) - 1
@@ -138,8 +139,10 @@ class _Decoder:
                     _slope(self.out, pos, word, 1 if kind == RISING else -1, count)
             if self.trace is not None:
                 self._note(bit, kind, pos, count, word)
-            if self.judging:  # two tokens that could be one, or a slope of one word
+            if self.judging:  # two tokens that could be one, a slope of one word, or the common word spelt out
                 wasted += (kind == previous) & (kind < EQUAL) & (previous_count + count <= 16)
+                wasted += (kind == previous) & (kind == VALUES) & (previous_count + count <= 15)
+                wasted += (kind == EQUAL) & (word == common)
                 wasted += ((kind == RISING) | (kind == FALLING)) & (count == 1)
                 previous, previous_count = kind, count
             values += taken
