@@ -52,6 +52,7 @@ class Probe(NamedTuple):
     sift: Callable[[Bytes, int, int], list[tuple[int, int]]] | None = None
     readings: Sequence[Options] = ({},)  # the reading options to try, such as each byte order
     everywhere: bool = False  # it belongs to no one console, so it is looked for in every image
+    relatives: bool = False  # no signature, and the formats that share its sift often read the same stream
 
 
 class Codec:

@@ -68,7 +68,7 @@ class Game:
 
     def region_for(self, old: Hit) -> range:
         """Where a stream may be moved to."""
-        return range(1 << 31)
+        return self.image.in_file([self.image.platform.reach(old.offset - self.image.start)])[0]
 
     def next_place(self, format: str, offset: int) -> int:
         """The first offset from this one on at which it can read a stream."""
@@ -79,4 +79,6 @@ class Game:
         platform = self.image.platform
         for at in old.pointers if platform.pointer_size else ():
             pointer = bytes(self.image.data[at : at + platform.pointer_size])
-            yield Rewrite(at, platform.pointer(pointer, target - self.image.start))
+            guessed = platform.short_pointers and target != old.offset
+            warning = f"the pointer at 0x{at:X} is a guess, and the game may have others; try the result"
+            yield Rewrite(at, platform.pointer(pointer, target - self.image.start), warning if guessed else None)

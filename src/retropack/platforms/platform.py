@@ -1,9 +1,9 @@
 """What the rest of retropack may know of a console. The defaults describe a file of no known console."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from retropack.core.buffers import Bytes, ints
-from retropack.core.pointers import Pointers
+from retropack.core.pointers import Mention, Pointers
 
 GUARD = 16  # the first bytes of what looks like padding may be the end of the data before it
 
@@ -23,6 +23,7 @@ class Platform:
     bank = 0  # if not 0, data that is moved never crosses a multiple of this
     largest = 0  # the size to which a cartridge may grow
     pointer_size = 0  # 0 where pointers cannot be told from other data surely enough to rewrite them
+    short_pointers = False  # any bytes may spell an address, so there are no `pointers`, and `scan` weighs `mentions`
 
     # Recognising an image.
 
@@ -58,6 +59,14 @@ class Platform:
     def pointers(self, rom: memoryview) -> Pointers:
         """Everything that looks like a pointer into the cartridge."""
         return Pointers(ints(0), ints(0))
+
+    def mentions(self, rom: memoryview, targets: Collection[int]) -> Iterable[Mention]:
+        """The places that spell the addresses of these offsets. Only called if there are `short_pointers`."""
+        return ()
+
+    def reach(self, offset: int) -> range:
+        """Where a pointer that leads to this offset can be made to lead."""
+        return range(1 << 31)
 
     def pointer(self, old: bytes, target: int) -> bytes:
         """What the pointer `old` becomes when it is to lead to `target`. Only called if there is a `pointer_size`."""

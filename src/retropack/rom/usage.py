@@ -101,6 +101,8 @@ class Usage:
 
     @cached_property
     def _sites(self) -> dict[int, list[int]]:
+        if self.image.platform.short_pointers and not self.game.complete:  # only the scan can tell them from chance
+            return {hit.offset: list(hit.pointers) for hit in self.known if hit.pointers}
         return self.image.pointers.to(self.image.pointers.targets)
 
     @cached_property
