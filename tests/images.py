@@ -8,6 +8,7 @@ import gba
 
 import retropack
 from retropack.games.dkc3 import catalogue
+from retropack.games.micro_machines import sms_catalogue
 
 POINTERS = 0x200
 
@@ -73,3 +74,49 @@ def dkc3_image(assets=DKC3_ASSETS, **header):
         for at, vram in zip(asset.entries, asset.vram, strict=True):
             streams[at] = entry(asset.format, asset.offset, vram, len(raw))
     return snes_image("hirom", streams, 0x400000, **({"title": "DONKEY KONG COUNTRY 3", "region": 1} | header))
+
+
+def with_sega_checksums(rom, codemasters):
+    """For a header at 0x7FF0 whose range is the whole image."""
+    if codemasters:
+        rom[0x7FE0], rom[0x7FE6:0x7FEA] = len(rom) >> 14, bytes(4)
+        total = sum(word for at, (word,) in enumerate(struct.iter_unpack("<H", rom)) if at >> 3 != 0x7FF)
+        struct.pack_into("<HH", rom, 0x7FE6, total & 0xFFFF, -total & 0xFFFF)
+    later = rom[:0x4000] * (len(rom) // 0x4000 - 2) if codemasters else rom[0x8000:]
+    struct.pack_into("<H", rom, 0x7FFA, sum(rom[:0x7FF0] + later) & 0xFFFF)
+    return bytes(rom)
+
+
+def sms_image(parts, codemasters=False, region=4):
+    """256 KiB of noise, with `parts` at their offsets."""
+    rom = bytearray(random.Random(3).randbytes(0x40000))
+    rom[0x7FE0:0x8000] = bytes(16) + b"TMR SEGA" + bytes(7) + bytes([region << 4])
+    if codemasters:
+        rom[0x3FFF::0x4000] = [0, region << 4, *range(2, 16)]
+    for offset, data in parts.items():
+        rom[offset : offset + len(data)] = data
+    return with_sega_checksums(rom, codemasters)
+
+
+def micro_machines_raw(name):
+    """Stand-in data of a stream's size. It is the same short pattern over and over, so that it fits any slot."""
+    listed = sms_catalogue.streams()[name]
+    pattern = bytes(random.Random(name).choices(range(20 if listed.kind in ("layout", "map") else 256), k=7))
+    return (pattern * listed.size)[: listed.size]
+
+
+def micro_machines_image(raws=None, parts=None):
+    """Stand-ins for all the streams, or the given `raws`, at their places and with their pointers."""
+    placed = {}
+    for name, listed in sms_catalogue.streams().items():
+        placed[listed.offset] = retropack.compress((raws or {}).get(name) or micro_machines_raw(name), "micro-machines")
+        assert len(placed[listed.offset]) <= listed.room
+        for low, high, bank in listed.pointers:
+            address = 0x8000 + listed.offset % 0x4000
+            placed |= {low: bytes([address & 255]), high: bytes([address >> 8]), bank: bytes([listed.offset >> 14])}
+    for number in range(8):
+        placed[0x17EC2 + 2 * number] = struct.pack("<H", 0xBED2 + 32 * number)
+        placed[0x17ED2 + 32 * number] = bytes(range(number, 32 + number))
+        placed[0x4225 + 64 * number] = bytes((7 * k + number) % 50 for k in range(64))
+        placed[0x4000 * (3 + number) + 0x10] = struct.pack("<H", 0xBE00)
+    return sms_image(placed | (parts or {}), codemasters=True)

@@ -8,7 +8,7 @@ from retropack.codecs.options import Options
 from retropack.containers import series
 from retropack.core.errors import DataError, Error, OptionError, too_large
 from retropack.core.files import MAX_FILE, read_file, real
-from retropack.games.micro_machines import dos_sheets
+from retropack.games.micro_machines import dos_sheets, dos_tracks
 from retropack.graphics.tiles import full_width
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Replacement
@@ -22,13 +22,15 @@ class DosSource:
         self.path = path
         self.kind = KIND
         self.files = dos_sheets.game_files(path)
-        self.contents: dict[str, bytes] = {}  # of the palettes, and of each series by the name of its first part
+        self.contents: dict[str, bytes] = {}  # of the unpacked files, and of each series by its first part's name
         self.warnings: list[str] = []
         digest = hashlib.sha256()
         for name, file in sorted(self.files.items()):
             data = read_file(file)
-            digest.update(name.encode() + hashlib.sha256(data).digest())
-            if name.endswith(".PAL"):
+            of_track = dos_tracks.FILES.fullmatch(name)
+            if not of_track:  # the hashes in existing manifests do not cover these
+                digest.update(name.encode() + hashlib.sha256(data).digest())
+            if of_track or name.endswith(".PAL"):
                 self.contents[name] = data
             elif dos_sheets.SERIES.fullmatch(name):
                 self.contents[name] = series.read_series(file).data
@@ -38,7 +40,8 @@ class DosSource:
         return self._whole_game()
 
     def discover(self) -> Contents:
-        return Contents(tuple(self._assets()))
+        assets = {asset.name: asset for asset in (*self._assets(), *dos_tracks.assets(self.contents))}
+        return Contents(tuple(assets.values()), tuple(dos_tracks.scenes(assets)))
 
     def _assets(self) -> Iterator[Asset]:
         palettes = {}
@@ -49,7 +52,7 @@ class DosSource:
             elif name.endswith(".PAL"):
                 self.warnings.append(f"{name} is not 256 colours of 6 bits, so greys stand in for it")
         for name, data in self.contents.items():
-            if not name.endswith(".PAL"):
+            if dos_sheets.SERIES.fullmatch(name):
                 palette = next(filter(None, map(palettes.get, dos_sheets.palettes_for(name))), None)
                 for sheet in dos_sheets.sheets(name, len(data)):
                     size = sheet.frames * sheet.width * (sheet.height or 1)
@@ -82,7 +85,7 @@ class DosSource:
         new: dict[Path, bytes] = {}
         changes = {}
         for name, data in self._edited(changed, faults).items():
-            if name.endswith(".PAL"):
+            if not dos_sheets.SERIES.fullmatch(name):
                 file, size = self.files[name], len(data)
                 new[file] = bytes(data)
                 changes[file.name] = Replacement(0, 0, "data", size, size, size, (), ())

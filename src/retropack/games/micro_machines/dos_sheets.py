@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retropack.core.errors import DataError
+from retropack.games.micro_machines import dos_tracks
 
 SERIES = re.compile(r"ROUND\dBR\.(PR|VH)0|COMPRESS\.PI0|BITSFILE\.PH0")
-PARTS = re.compile(r"ROUND\dBR\.(PR|VH)\d|COMPRESS\.PI\d|BITSFILE\.PH\d|(ROUND\d|INTRO)\.PAL")
+PARTS = re.compile(
+    r"ROUND\dBR\.(PR|VH)\d|COMPRESS\.PI\d|BITSFILE\.PH\d|(ROUND\d|INTRO)\.PAL|" + dos_tracks.FILES.pattern
+)
 ALL = 1 << 20
 
 
@@ -61,7 +64,7 @@ VEHICLES = {
 
 
 def game_files(folder: Path) -> dict[str, Path]:
-    """The packed files and palettes in the folder and its GAME1, by their names in capitals."""
+    """The packed files, palettes and tracks in the folder and its GAME1, by their names in capitals."""
     entries = sorted(folder.iterdir())
     entries += [
         path
