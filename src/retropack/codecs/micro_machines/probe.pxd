@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from retropack.core cimport words
 
-cdef int NO, POSSIBLE, TIDY, EVIDENT, MOST_RAW, SYSTEM_RAM
+cdef int NO, POSSIBLE, TIDY, EVIDENT, MOST_RAW, SYSTEM_RAM, FEW_ITEMS
 
 @cython.locals(probe=_Probe)
 cpdef list sift(const uint8_t[::1] data, int step, int least)
@@ -14,6 +14,7 @@ cdef class _Probe:
     cdef const uint8_t[::1] data, raw
     cdef int[::1] shapes
     cdef int64_t work
+    cdef Py_ssize_t end
     cdef int items, literals, wasted
     cdef bint greedy
 

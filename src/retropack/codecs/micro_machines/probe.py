@@ -8,24 +8,39 @@ does both now and then, so it is at best TIDY.
 import cython
 
 from retropack.codecs import codec
-from retropack.codecs.micro_machines import MAX_SIZE, decoder
+from retropack.codecs.micro_machines import CODEC, MAX_SIZE, decoder
 from retropack.core import words
 from retropack.core.buffers import Bytes
 
 NO, POSSIBLE, TIDY, EVIDENT = codec.NO, codec.POSSIBLE, codec.TIDY, codec.EVIDENT  # as C numbers
 MOST_RAW = MAX_SIZE
 SYSTEM_RAM = 0x2000  # the Master System unpacks nothing larger
+FEW_ITEMS = 32  # noise may keep to the packer's habits for fewer copies and runs than this
 
 
 def sift(data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
-    found = []
+    found: list[tuple[int, int]] = []
+    ends: list[int] = []
     probe = _Probe(data)
     at = probe.seek(0, step, least)
     while at < len(data):
         verdict = probe.judge(at)
         if verdict >= least:
             found.append((at, verdict))
+            ends.append(probe.end)
         at = probe.seek(at + step, step, least)
+    return [each for each in _without_false_starts(found, ends) if each[1] >= least]
+
+
+def _without_false_starts(found: list[tuple[int, int]], ends: list[int]) -> list[tuple[int, int]]:
+    """A walk that begins before a real stream often falls into step with it, and so looks tidy to its very end."""
+    evident_ends = set()
+    for k in reversed(range(len(found))):
+        at, verdict = found[k]
+        if verdict == EVIDENT:
+            evident_ends.add(ends[k])
+        elif ends[k] in evident_ends:
+            found[k] = at, POSSIBLE
     return found
 
 
@@ -41,6 +56,7 @@ class _Probe:
         self.raw = b""  # the output of the stream under test, once it is known to be worth unpacking
         self.work = 0  # the tokens of all walks, and the bytes unpacked
         self.items = 0  # copies, repeats and counting runs
+        self.end = 0  # of the last stream that was walked
         self.literals = 0
         self.wasted = 0  # literals that a short copy could have replaced
         self.greedy = True  # nothing so far rules out Codemasters' packer
@@ -61,13 +77,18 @@ class _Probe:
         verdict = self._walk(at, POSSIBLE)
         if verdict < TIDY:
             return verdict
-        self.raw = decoder.decode(self.data, at, None, "game")[0]
-        size = len(self.raw)
+        raw = decoder.decode(self.data, at, None, "game")[0]
+        self.raw = raw
+        size = len(raw)
         self.work += size >> 2
         self._walk(at, POSSIBLE)
         self.raw = b""
         if self.greedy and self.items >= 14 and size <= SYSTEM_RAM:
-            return EVIDENT
+            if self.items >= FEW_ITEMS:
+                return EVIDENT
+            self.work += 4 * size
+            if CODEC.encode(raw, "original", long_counts=True) == bytes(self.data[at : self.end]):
+                return EVIDENT
         return TIDY if 32 * self.wasted <= self.literals else POSSIBLE
 
     def _walk(self, start: int, least: int) -> int:
@@ -120,6 +141,7 @@ class _Probe:
                 self._check_item(v, pos, length, distance)
             singles = 0
             pos += length
+        self.end = at + 1
         self.greedy &= most_singles < 8
         tidy = pos > at + 1 - start and not flags & (1 << flags_left) - 1 and most_singles <= 8 and self.items >= 8
         return TIDY if tidy else POSSIBLE if pos else NO
