@@ -1,14 +1,18 @@
 """Draws a scene: a map, perhaps of blocks, with its tiles and palettes."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retropack.core.errors import DataError
 from retropack.graphics import palettes, png, tilemaps, tiles
 from retropack.graphics.colours import Pixels, Values
 from retropack.graphics.layouts import entries_of, layout_named
-from retropack.records.assets import Scene
+from retropack.records.assets import Part, Scene
+
+Mask = NDArray[np.bool_]
 
 NOTHING = -1  # in a grid, a cell for which there is no entry
 
@@ -32,15 +36,18 @@ ARRANGEMENTS: dict[str, Callable[[int, int], Values]] = {
 
 
 class Stage:
-    """A scene with its data. `raws` has the bytes of each asset, and `colours_of` gives a palette part's colours."""
+    """A scene with its data. `raws` has the bytes of each asset, and `colours_of` gives a palette part's colours.
+
+    A grid has a value for each cell of the picture, and a cell shows one tile. A map of blocks has larger squares.
+    """
 
     def __init__(self, scene: Scene, raws: Mapping[str, bytes], colours_of: Callable[[str], Pixels]) -> None:
         self.scene = scene
         self.raws = raws
+        self.colours_of = colours_of
         self.layout = layout_named(scene.layout, scene.tile)
         self.entries = entries_of(self.layout, scene.entries)
-        self.tiles = self._bank()
-        self.palette = self._palette(colours_of)
+        self.entry_asset = scene.blocks.asset if scene.blocks else scene.map
 
     def draw(self) -> bytes:
         return png.write(self.pixels(), self.palette)
@@ -48,13 +55,16 @@ class Stage:
     def pixels(self) -> Pixels:
         words = self.words()
         png.check_size(words.shape[1] * self.layout.tile[0], words.shape[0] * self.layout.tile[1])
-        flat = words.reshape(-1)
-        cells = tilemaps.draw(np.maximum(flat, 0), self.tiles, self.entries, self.layout.bits)
-        cells[flat == NOTHING] = 0
-        return tiles.to_sheet(cells, words.shape[1])
+        return tiles.to_sheet(self.cells(words.reshape(-1)), words.shape[1])
+
+    def cells(self, words: Values) -> Pixels:
+        """What each of a list of entries draws."""
+        cells = tilemaps.draw(np.maximum(words, 0), self.tiles, self.entries, self.layout.bits)
+        cells[words == NOTHING] = 0
+        return cells
 
     def places(self) -> Values:
-        """For each cell of the map, which of the map's entries it shows, or NOTHING."""
+        """For each square of the map, which of the map's entries it shows, or NOTHING."""
         scene = self.scene
         left = -(-len(self.raws[scene.map]) // (1 if scene.blocks else self.entries.size)) - scene.start
         count = left if scene.cells is None else min(left, scene.cells)
@@ -64,58 +74,101 @@ class Stage:
         grid = ARRANGEMENTS[scene.arrangement](count, scene.width)
         return np.where(grid < count, scene.start + grid, NOTHING)
 
-    def block_numbers(self) -> Values:
-        """For each cell of a map of blocks, the block's place in its asset, or NOTHING."""
+    def block_names(self) -> Values:
+        """For each square of a map of blocks, the number by which it names its block, or NOTHING."""
+        assert self.scene.blocks
+        named = pick(np.frombuffer(self.raws[self.scene.map], np.uint8), self.places())
+        return np.where(named == NOTHING, NOTHING, named & (1 << self.scene.blocks.bits) - 1)
+
+    def block_table(self) -> Values:
+        """For each number that a map may hold, the block's place in its asset, or NOTHING."""
         blocks = self.scene.blocks
-        assert blocks is not None
-        named = _pick(np.frombuffer(self.raws[self.scene.map], np.uint8), self.places())
-        named = np.where(named == NOTHING, NOTHING, named & (1 << blocks.bits) - 1)
-        return named if blocks.table is None else _pick(np.frombuffer(self.raws[blocks.table], np.uint8), named)
+        assert blocks
+        names = np.arange(1 << blocks.bits, dtype=np.int64)
+        return names if blocks.table is None else pick(np.frombuffer(self.raws[blocks.table], np.uint8), names)
+
+    def block_numbers(self) -> Values:
+        """For each square of a map of blocks, the block's place in its asset, or NOTHING."""
+        return pick(self.block_table(), self.block_names())
+
+    def block_entries(self, numbers: Values) -> Values:
+        """For each cell of a grid of blocks, its entry's place in `entry_asset`, or NOTHING."""
+        blocks = self.scene.blocks
+        assert blocks
+        png.check_size(numbers.shape[1] * blocks.width, numbers.shape[0] * blocks.height)
+        within = np.arange(blocks.height * blocks.width).reshape(1, blocks.height, 1, blocks.width)
+        numbers = numbers[:, None, :, None]
+        places = np.where(numbers == NOTHING, NOTHING, numbers * within.size + within)
+        return places.reshape(len(places) * blocks.height, -1)
+
+    def entry_places(self) -> Values:
+        """For each cell, its entry's place in `entry_asset`, or NOTHING."""
+        return self.block_entries(self.block_numbers()) if self.scene.blocks else self.places()
+
+    def all_words(self) -> Values:
+        """Every entry of `entry_asset`, as the game loads it."""
+        return self._wrapped(tilemaps.to_words(self.raws[self.entry_asset], self.entries) + self.scene.add)
 
     def words(self) -> Values:
-        """For each tile of the picture, its entry, or NOTHING."""
-        scene, blocks = self.scene, self.scene.blocks
-        if blocks is None:
-            places = self.places()
-        else:
-            numbers = self.block_numbers()
-            png.check_size(numbers.shape[1] * blocks.width, numbers.shape[0] * blocks.height)
-            within = np.arange(blocks.height * blocks.width).reshape(1, blocks.height, 1, blocks.width)
-            numbers = numbers[:, None, :, None]
-            places = np.where(numbers == NOTHING, NOTHING, numbers * within.size + within)
-            places = places.reshape(len(places) * blocks.height, -1)
-        words = _pick(tilemaps.to_words(self.raws[blocks.asset if blocks else scene.map], self.entries), places)
-        return np.where(words == NOTHING, NOTHING, words + scene.add & (1 << 8 * self.entries.size) - 1)
+        """For each cell, its entry, or NOTHING."""
+        return pick(self.all_words(), self.entry_places())
 
-    def _bank(self) -> Pixels:
+    def stored(self, words: Values) -> bytes:
+        """The reverse of `all_words`."""
+        raw = tilemaps.from_words(self._wrapped(words - self.scene.add), self.entries)
+        return raw[: len(self.raws[self.entry_asset])]
+
+    def tile_count(self, asset: str) -> int:
+        return -(-len(self.raws[asset]) // tiles.tile_bytes(self.layout))
+
+    def numbers_of(self, part: Part) -> range:
+        """The tile numbers that a part supplies, unless a later part takes them."""
+        count = len(range(self.tile_count(part.asset))[part.start :][: part.count])
+        return range(part.first, min(part.first + count, self.entries.most_tiles))
+
+    @cached_property
+    def tiles(self) -> Pixels:
         """The tiles by the numbers that entries give them."""
-        most = 1 << self.entries.tile_bits
-        parts = [
-            (part.first, tiles.unpack(self.raws[part.asset], self.layout)[part.start :][: part.count])
-            for part in self.scene.tiles
-        ]
-        count = min(most, max([0, *(first + len(some) for first, some in parts)]))
+        supplied = [(part, numbers) for part in self.scene.tiles if (numbers := self.numbers_of(part))]
+        count = max([0, *(numbers.stop for _, numbers in supplied)])
         png.check_size(count * self.layout.tile[0], self.layout.tile[1])
         bank = np.zeros((count, *self.layout.tile[::-1]), np.uint8)
-        for first, some in parts:
-            bank[first : first + len(some)] = some[: max(0, count - first)]
+        for part, numbers in supplied:
+            some = tiles.unpack(self.raws[part.asset], self.layout)
+            bank[numbers.start : numbers.stop] = some[part.start :][: len(numbers)]
         return bank
 
-    def _palette(self, colours_of: Callable[[str], Pixels]) -> Pixels:
+    @property
+    def palette(self) -> Pixels:
         """Greys stand in for the colours that no part gives."""
+        return self._colours[0]
+
+    @property
+    def given(self) -> Mask:
+        """Which colours of `palette` are not stand-ins."""
+        return self._colours[1]
+
+    @cached_property
+    def _colours(self) -> tuple[Pixels, Mask]:
         bits = self.layout.bits
         colours = palettes.fitted(None, bits, self.entries.palettes << bits)
+        given = np.zeros(len(colours), bool)
         if self.scene.palettes:
             colours[:, 1] ^= 1  # so that none equals a console colour
         for part in self.scene.palettes:
-            some = colours_of(part.asset)[part.start :][: part.count][: max(0, len(colours) - part.first)]
+            some = self.colours_of(part.asset)[part.start :][: part.count][: max(0, len(colours) - part.first)]
             colours[part.first : part.first + len(some)] = some
+            given[part.first : part.first + len(some)] = True
         if self.scene.colour_0 != "own":
             colours[:: 1 << bits] = 0 if self.scene.colour_0 == "black" else colours[0]
-        return colours
+            given[:: 1 << bits] = given[0] or (self.scene.colour_0 == "black" and given.any())
+        return colours, given
+
+    def _wrapped(self, words: Values) -> Values:
+        return words & (1 << 8 * self.entries.size) - 1
 
 
-def _pick(values: Values | Pixels, places: Values) -> Values:
+def pick(values: Values | Pixels, places: Values) -> Values:
     """`values[places]`, with NOTHING where a place is NOTHING or past the end."""
     padded = np.append(values.astype(np.int64), NOTHING)
     return padded[np.where(places < len(values), places, NOTHING)]

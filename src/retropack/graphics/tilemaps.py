@@ -18,7 +18,13 @@ def from_words(words: Values, entries: Entries) -> bytes:
 
 
 def tile_numbers(words: Values, entries: Entries) -> Values:
-    return words & (1 << entries.tile_bits) - 1
+    low = words & (1 << entries.tile_bits) - 1
+    return low if entries.bank is None else low | (words >> entries.bank & 1) << entries.tile_bits
+
+
+def tile_field(number: int, entries: Entries) -> int:
+    """The bits of an entry that name a tile."""
+    return number & (1 << entries.tile_bits) - 1 | number >> entries.tile_bits << (entries.bank or 0)
 
 
 def palette_rows(words: Values, entries: Entries) -> Values:
@@ -28,7 +34,7 @@ def palette_rows(words: Values, entries: Entries) -> Values:
 def drawing_bits(entries: Entries) -> int:
     """The bits of an entry that say what is drawn. The others, such as priority, are the game's own business."""
     flips = sum(1 << bit for bit in (entries.horizontal, entries.vertical) if bit is not None)
-    return (1 << entries.tile_bits) - 1 | flips | entries.palettes - 1 << entries.palette
+    return tile_field(entries.most_tiles - 1, entries) | flips | entries.palettes - 1 << entries.palette
 
 
 def flipped(tile: Pixels, entries: Entries) -> list[tuple[Pixels, int]]:
@@ -55,9 +61,9 @@ def draw(words: Values, tiles: Pixels, entries: Entries, bits: int) -> Pixels:
 def find(cells: Pixels, across: int, tiles: Pixels, entries: Entries, bits: int, original: Values) -> Values:
     """Entries that draw the cells. One that draws its cell already stays as it is in `original`, priority and all."""
     known: dict[bytes, int] = {}
-    for bank, flips in flipped(tiles[: 1 << entries.tile_bits], entries):
+    for bank, flips in flipped(tiles[: entries.most_tiles], entries):
         for number, tile in enumerate(bank):
-            known.setdefault(tile.tobytes(), number | flips)
+            known.setdefault(tile.tobytes(), tile_field(number, entries) | flips)
     before = draw(original, tiles, entries, bits)
     words = np.zeros(len(cells), np.int64)
     words[: len(original)] = original[: len(cells)]

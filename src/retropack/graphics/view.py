@@ -151,6 +151,21 @@ class View:
             )
         return raw[:size]
 
+    def read_growing(self, data: bytes, before: Bytes, least: int) -> bytes:
+        """Like `read`, for a sheet of tiles that may have been added to, in new rows or in the rest of the last one.
+
+        It is never shorter than `least` bytes, or than `before` while the picture still has room for that.
+        """
+        picture, unit = png.load(data), self.unit // 8
+        across = self.across(least)
+        room = picture.height // self.layout.tile[1] * across * unit
+        if room < least or picture.size != self._shape(room, across):
+            return self.read(data, original=before)  # for its error
+        size = len(before) if len(before) <= room else least
+        raw = self.read(data, original=bytes(before[:size]).ljust(room, b"\0"))
+        used = len(raw.rstrip(b"\0"))
+        return raw[: size if used <= size else used + -used % unit]
+
     def doubts(self, data: bytes) -> tuple[str, ...]:
         """Warnings about a PNG that can be read in two ways."""
         if self.palette and self.palette.greys and indexing.regreyed(png.load(data), self.palette.colours):

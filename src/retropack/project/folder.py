@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from retropack.core.errors import DataError, Error
@@ -9,7 +10,7 @@ from retropack.core.files import read_file, real
 from retropack.games import FOLDER_GAMES
 from retropack.graphics import palettes
 from retropack.graphics.colours import Pixels
-from retropack.graphics.layouts import LAYOUTS
+from retropack.graphics.layouts import LAYOUTS, layout_named
 from retropack.graphics.tiles import tile_bytes
 from retropack.platforms import PLATFORMS
 from retropack.project import lock, manifest
@@ -46,55 +47,107 @@ def checked_source(folder: Path, described: Manifest, path: Path | None) -> Sour
     return source
 
 
-class Folder:
-    """`original` and `current` hold the raw bytes of each asset. One with a fault is missing from `current`."""
+def can_grow(asset: Asset, drawing: Drawing) -> bool:
+    """Whether a picture is a sheet to which tiles may be added."""
+    layout = layout_named(drawing.layout, drawing.tile)
+    return asset.may_grow and layout.tile != (1, 1) and layout.colours is not None and not layout.whole_planes
 
-    def __init__(self, path: Path, described: Manifest, source: Source, faults: Faults, must_exist: bool) -> None:
+
+class Raws(dict[str, bytes]):
+    """The bytes of assets by their names, each fetched when it is first asked for."""
+
+    def __init__(self, fetch: Callable[[str], bytes]) -> None:
+        self.fetch = fetch
+
+    def __missing__(self, name: str) -> bytes:
+        self[name] = raw = self.fetch(name)
+        return raw
+
+
+class Folder:
+    """Each asset as the game has it (`original`), as `extract` last saw it (`last`) and as it is now (`current`).
+
+    A file whose hash is in the lock is not decoded, unless `thorough` asks for that.
+    """
+
+    def __init__(
+        self, path: Path, described: Manifest, source: Source, faults: Faults, must_exist: bool, thorough: bool = False
+    ) -> None:
         self.path = path
         self.source = source
         self.by_name = {asset.name: asset for asset in described.assets}
-        self.drawn = lock.load(path)
+        self.lock = lock.load(path)
+        self.owners = {drawing.file: place for place, drawing in self.lock.drawings.items()}
         self.named_files = described.files
-        self.original: dict[Asset, bytes] = {}
-        self.current: dict[Asset, bytes] = {}
-        self.files: dict[Asset, Drawing] = {}  # those that exist, as they were drawn
+        self.original = Raws(lambda name: source.raw(self.by_name[name]))
+        self.last = Raws(self._last)
+        self.current = Raws(self.original.__getitem__)
+        self.files: dict[str, Drawing] = {}  # those that exist, as they were drawn
+        self.hashes: dict[str, str] = {}  # of those files
+        self.decoded: set[str] = set()
+        self.faulty: set[str] = set()
+        self.inside = manifest.Paths(path)
         for asset in described.assets:
-            manifest.inside(path, asset.file)
-            try:
-                self.original[asset] = source.raw(asset)
-            except Error as error:
-                faults.add(asset.name, error)
-        faults.check()
-        for asset, original in self.original.items():
-            drawing = None
+            file = self.inside(asset.file)
+            at_fault = asset.name
             try:
                 drawing = self._as_drawn(asset)
-                if must_exist or manifest.inside(path, drawing.file).exists():
-                    self.current[asset] = drawing.read(path, original)
-                    self.files[asset] = drawing
-                else:
-                    self.current[asset] = original
+                file = file if drawing.file == asset.file else self.inside(drawing.file)
+                if not (must_exist or file.exists()):
+                    self.original[asset.name]
+                    continue
+                at_fault = drawing.file
+                data = read_file(file)
+                self.files[asset.name], self.hashes[asset.name] = drawing, lock.hash_of(data)
+                held = self.lock.held.get(asset.place)
+                if thorough or not held or held.file_hash != self.hashes[asset.name]:
+                    at_fault = asset.name
+                    self.original[asset.name]
+                    at_fault = drawing.file
+                    self.current[asset.name] = self._decode(asset, drawing, data)
+                    self.decoded.add(asset.name)
+                elif held.edited:
+                    self.current[asset.name] = self.last[asset.name]
             except (Error, OSError) as error:
-                faults.add(drawing.file if drawing else asset.name, error)
+                self.faulty.add(asset.name)
+                faults.add(at_fault, error)
 
     def edited(self) -> dict[Asset, bytes]:
         """The assets that differ from the source."""
-        return {asset: raw for asset, raw in self.current.items() if raw != self.original[asset]}
+        known = (name for name in self.by_name if name in self.current)
+        return {self.by_name[name]: self.current[name] for name in known if self.current[name] != self.original[name]}
 
     def inputs(self) -> list[Path]:
         """The files that a build reads."""
         names = (manifest.NAME, lock.NAME, *(drawing.file for drawing in self.files.values()))
-        listed = (asset.palette for asset in self.by_name.values() if isinstance(asset.palette, str))
+        listed = {asset.palette for asset in self.by_name.values() if isinstance(asset.palette, str)}
         return [*self.source.inputs(), *self.named_files, *(self.path / name for name in (*names, *listed))]
+
+    def file_of(self, name: str) -> str:
+        """The file that holds an asset now."""
+        return self.files[name].file if name in self.files else self.by_name[name].file
+
+    def _last(self, name: str) -> bytes:
+        held = self.lock.held.get(self.by_name[name].place)
+        return lock.from_text(held.edited) if held and held.edited else self.original[name]
+
+    def _decode(self, asset: Asset, drawing: Drawing, data: bytes) -> bytes:
+        if drawing.layout == "data":
+            return data
+        original, last = self.original[asset.name], self.last[asset.name]
+        view = drawing.view(len(original))
+        if can_grow(asset, drawing):
+            return view.read_growing(data, last if len(last) >= len(original) else original, len(original))
+        return view.read(data, original=last if len(last) == len(original) else original)
 
     def _as_drawn(self, asset: Asset) -> Drawing:
         """The file that holds the asset now. The manifest may have changed since the lock was written."""
-        recorded = self.drawn.get(asset.place)
+        recorded = self.lock.drawings.get(asset.place)
         if recorded and recorded.file == asset.file:
             return recorded
-        named = manifest.inside(self.path, asset.file)
-        owner = next((place for place, drawing in self.drawn.items() if drawing.file == asset.file), None)
-        if recorded and (old := manifest.inside(self.path, recorded.file)).exists():
+        named = self.inside(asset.file)
+        owner = self.owners.get(asset.file)
+        if recorded and (old := self.inside(recorded.file)).exists():
             if owner is None and named.exists() and not named.samefile(old):
                 raise DataError(f"it was extracted as {recorded.file}, and {asset.file} is in the way; keep only one")
             return recorded
@@ -107,7 +160,7 @@ class Folder:
             return recorded._replace(file=asset.file)  # renamed by hand, along with its asset
         return self.drawing(asset, self.original)
 
-    def drawing(self, asset: Asset, raws: dict[Asset, bytes]) -> Drawing:
+    def drawing(self, asset: Asset, raws: Raws) -> Drawing:
         """How the manifest wants an asset drawn, with palettes that are assets taken from `raws`."""
         if asset.layout == "data":
             return Drawing(asset.file)
@@ -116,16 +169,16 @@ class Folder:
         text = base64.b64encode(palette).decode()
         return Drawing(asset.file, asset.layout, asset.width, asset.tile, text, kind, asset.palette_row or 0)
 
-    def colours(self, palette: str | int, usual: str, raws: dict[Asset, bytes]) -> Pixels:
+    def colours(self, palette: str | int, usual: str, raws: Raws) -> Pixels:
         return palettes.console_colours(*self._palette(palette, usual, raws))
 
-    def _palette(self, palette: str | int, usual: str, raws: dict[Asset, bytes]) -> tuple[bytes, str]:
+    def _palette(self, palette: str | int, usual: str, raws: Raws) -> tuple[bytes, str]:
         """The bytes and the layout of the colours in an asset, a file or the ROM. `usual` is the console's layout."""
         if isinstance(palette, str) and palette in self.by_name:
             owner = self.by_name[palette]
-            return raws[owner], owner.layout if owner.layout != "data" and LAYOUTS[owner.layout].parts else usual
+            return raws[owner.name], owner.layout if owner.layout != "data" and LAYOUTS[owner.layout].parts else usual
         if isinstance(palette, str):
-            file = manifest.inside(self.path, palette)
+            file = self.inside(palette)
             if file.is_file():
                 return palettes.read_palette(read_file(file, 1 << 20), usual)[:4096].tobytes(), lock.RGB
             if not re.fullmatch("0x[0-9A-Fa-f]+", palette):

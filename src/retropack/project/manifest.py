@@ -3,7 +3,7 @@
 import textwrap
 import tomllib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ COMMENT = """\
 #   palette      another asset's name, a file in this folder, or an offset or address in the ROM; greys without it
 #   palette_row  which row of the palette, for layouts with fewer colours than it has
 #   guess        retropack worked out how to draw it from the bytes alone, and may be wrong
-# A [[scene]] is a map that is drawn with its tiles and palettes, in the folder previews.
+# A [[scene]] is a map that is drawn with its tiles and palettes, in the folder previews. Paint on it there.
 """
 
 
@@ -53,7 +53,7 @@ def load(folder: Path) -> Manifest:
     files = []
 
     def look_up(name: str) -> Path:
-        files.append(inside(folder, name))
+        files.append(Paths(folder)(name))
         if not files[-1].is_file():
             raise DataError(f"there is no file {name!r} in {folder}")
         return files[-1]
@@ -76,7 +76,7 @@ def parse(data: bytes) -> Manifest:
         raise DataError(f"{NAME}: source is not a path")
     assets = _records(Asset, table.get("asset", []), _check_asset)
     names = {asset.name for asset in assets}
-    scenes = _records(Scene, table.get("scene", []), lambda scene: _check_scene(scene, names))
+    scenes = _records(Scene, table.get("scene", []), lambda scene: check_scene(scene, names))
     pictured = [scene.name for scene in scenes] + [asset.name for asset in assets if asset.tiles is not None]
     for what, keys in (
         ("assets have the name", [asset.name.casefold() for asset in assets]),
@@ -102,13 +102,26 @@ def dump(manifest: Manifest) -> bytes:
         ) from None
 
 
-def inside(folder: Path, name: str) -> Path:
-    """A file of the folder. Neither the name nor a link may lead out of it."""
-    windows = PureWindowsPath(name)
-    path = folder.joinpath(*windows.parts)
-    if "\0" in name or windows.anchor or ".." in windows.parts or not real(path).is_relative_to(real(folder)):
-        raise DataError(f"{NAME}: {name!r} is not inside {folder}, where its files must stay")
-    return path
+class Paths:
+    """Gives the path of a file of the folder. Neither the name nor a link may lead out of it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.root = real(folder)
+        self.parents: dict[str, Path] = {"": folder}  # those already checked, since thousands of files share a few
+
+    def __call__(self, name: str) -> Path:
+        parent, _, last = name.replace("\\", "/").rpartition("/")
+        is_plain = last != ".." and ":" not in last and "\0" not in last and name[:1] not in "/\\"
+        if is_plain and parent in self.parents and not (path := self.parents[parent] / last).is_symlink():
+            return path
+        windows = PureWindowsPath(name)
+        path = self.folder.joinpath(*windows.parts)
+        if "\0" in name or windows.anchor or ".." in windows.parts or not real(path).is_relative_to(self.root):
+            raise DataError(f"{NAME}: {name!r} is not inside {self.folder}, where its files must stay")
+        if is_plain and last not in ("", ".") and real(path.parent).is_relative_to(self.root):
+            self.parents[parent] = path.parent
+        return path
 
 
 def _records(
@@ -134,8 +147,11 @@ def _check_asset(asset: Asset) -> None:
         layout_named(asset.layout, asset.tile)
 
 
-def _check_scene(scene: Scene, assets: set[str]) -> None:
-    entries_of(layout_named(scene.layout, scene.tile), scene.entries)
+def check_scene(scene: Scene, assets: Container[str]) -> None:
+    layout = layout_named(scene.layout, scene.tile)
+    if layout.colours is None:
+        raise DataError(f"its layout must be one of tiles with a palette, not {scene.layout}")
+    entries_of(layout, scene.entries)
     for key, choices in (("arrangement", ARRANGEMENTS), ("colour_0", ("backdrop", "black", "own"))):
         if getattr(scene, key) not in choices:
             raise DataError(f"{key} must be one of {', '.join(choices)}, not {getattr(scene, key)!r}")
@@ -144,9 +160,7 @@ def _check_scene(scene: Scene, assets: set[str]) -> None:
         raise DataError(
             "its width must be 1 or more, and a block must be 1 to 256 tiles each way and named by 8 bits at most"
         )
-    names = [scene.map, *(part.asset for part in scene.tiles)]
-    names += [blocks.asset, blocks.table or blocks.asset, *(part.asset for part in blocks.companions)] if blocks else []
-    for name in names:
+    for name in scene.assets:
         if name not in assets:
             raise DataError(f"there is no asset {name!r}")
 

@@ -3,6 +3,7 @@
 import difflib
 import typing
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any, TypeVar
 
 import tomli_w
@@ -24,8 +25,7 @@ def to_record(kind: type[Record], table: object, where: str) -> Record:
     if not isinstance(table, dict):
         raise DataError(f"{where}: it must be a table, not {table!r}")
     hints = kind.__annotations__
-    required = [key for key in hints if key not in kind._field_defaults]  # type: ignore[attr-defined]
-    check_keys(table, {key: _toml_types(hint) for key, hint in hints.items()}, required, where)
+    check_keys(table, *_keys_of(kind), where)
     return kind(**{key: _to_field(hints[key], value, f"{where}, {key}") for key, value in table.items()})
 
 
@@ -44,12 +44,23 @@ def check_keys(
             raise DataError(f"{where}: the key {key!r} is missing")
 
 
+def to_table(record: Any) -> object:
+    """The reverse of `to_record`, for a record without options."""
+    if hasattr(record, "_asdict"):
+        return {key: to_table(value) for key, value in record._asdict().items() if not _is_default(record, key)}
+    return [to_table(each) for each in record] if isinstance(record, tuple) else record
+
+
 def lines_of(record: Any, always: tuple[str, ...] = ()) -> Iterator[str]:
     """`key = value` for each field that differs from its default. Offsets are written in hex."""
     for key, value in record._asdict().items():
-        if key in always or key not in record._field_defaults or value != record._field_defaults[key]:
+        if key in always or not _is_default(record, key):
             in_hex = key == "offset" or (key.endswith("start") and hasattr(record, "offset"))
             yield f"{key} = 0x{value:X}" if in_hex else f"{key} = {_spelt(value)}"
+
+
+def _is_default(record: Any, key: str) -> bool:
+    return key in record._field_defaults and getattr(record, key) == record._field_defaults[key]
 
 
 def _spelt(value: Any) -> str:
@@ -60,6 +71,15 @@ def _spelt(value: Any) -> str:
     if isinstance(value, tuple):
         return "{ " + ", ".join(tomli_w.dumps({key: each}).strip() for key, each in value) + " }"
     return tomli_w.dumps({"key": value}).removeprefix("key = ").strip()
+
+
+@cache
+def _keys_of(kind: Any) -> tuple[dict[str, tuple[type, ...]], list[str]]:
+    """The types that each key of a record takes, and the keys that are required."""
+    hints = kind.__annotations__
+    return {key: _toml_types(hint) for key, hint in hints.items()}, [
+        key for key in hints if key not in kind._field_defaults
+    ]
 
 
 def _inner_record(hint: object) -> Any:
@@ -74,14 +94,14 @@ def _toml_types(hint: Any) -> tuple[type, ...]:
 
 
 def _to_field(hint: object, value: object, where: str) -> object:
+    if not isinstance(value, list | dict):
+        return value
     inner = _inner_record(hint)
     if isinstance(value, list):
         return tuple(to_record(inner, each, where) for each in value)
-    if isinstance(value, dict) and inner:
+    if inner:
         return to_record(inner, value, where)
-    if isinstance(value, dict):
-        for key, each in value.items():
-            if not isinstance(each, bool | int | str):
-                raise DataError(f"{where}: {key} must be a number, true, false or text in quotes, not {each!r}")
-        return tuple(value.items())
-    return value
+    for key, each in value.items():
+        if not isinstance(each, bool | int | str):
+            raise DataError(f"{where}: {key} must be a number, true, false or text in quotes, not {each!r}")
+    return tuple(value.items())

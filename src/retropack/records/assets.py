@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from retropack.codecs import named
+from retropack.codecs import RAW, named
 from retropack.codecs.options import Value
 
 
@@ -37,6 +37,11 @@ class Asset(NamedTuple):
         if self.path is not None:
             return f"/{self.path}" + (f"+0x{self.start:X}" if self.start else "")
         return f"0x{self.offset:X}" if self.offset is not None else f"{self.source}+0x{self.start or 0:X}".upper()
+
+    @property
+    def may_grow(self) -> bool:
+        """Whether its length is its own to say, as that of a packed stream is."""
+        return self.size is None and self.source is None and self.format != RAW
 
     @property
     def format_options(self) -> dict[str, Value]:
@@ -86,6 +91,14 @@ class Scene(NamedTuple):
     blocks: Blocks | None = None
     title: str | None = None
     guess: bool = False
+
+    @property
+    def assets(self) -> list[str]:
+        """The assets that its pixels come from. Palettes are not among them, since they need not be assets."""
+        names = [self.map, *(part.asset for part in self.tiles)]
+        if blocks := self.blocks:
+            names += [blocks.asset, blocks.table or blocks.asset, *(part.asset for part in blocks.companions)]
+        return list(dict.fromkeys(names))
 
 
 class Contents(NamedTuple):
