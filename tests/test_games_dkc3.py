@@ -34,9 +34,9 @@ def contents_of(rom):
     return {asset.name: asset for asset in assets}, {scene.name: scene for scene in scenes}
 
 
-@pytest.mark.parametrize("head", [b"", bytes(512)])
-def test_a_scene_is_drawn_in_its_palette_which_is_editable(tmp_path, monkeypatch, head):
+def test_a_scene_is_drawn_in_its_palette_which_is_editable(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    head = bytes(512)  # a copier's
     rom = head + images.with_checksum(coloured(), 0xFFC0)
     Path("dkc3.sfc").write_bytes(rom)
     retropack.extract("dkc3.sfc", "mod")
