@@ -2,6 +2,8 @@
 
 import io
 import re
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -114,6 +116,11 @@ def test_planted_palettes_are_found_where_a_greedy_pass_fails(palettes, pool, ce
     assert len(Packer([frozenset(cell) - {int(made.backdrop[1:], 16)} for cell in numbers], 15)) > palettes
 
 
+def test_a_near_miss_is_searched_for_longer_before_it_is_refused():
+    picture = planted(8, pool=24, cells=896, each=(4, 8), seed=1)
+    assert np.array_equal(drawn(convert(save(picture), "snes4"), "snes4"), picture)
+
+
 def test_the_result_is_the_same_however_the_picture_is_saved():
     picture = planted(6, pool=40)
     colours, indices = np.unique(picture.reshape(-1, 3), axis=0, return_inverse=True)
@@ -121,6 +128,42 @@ def test_the_result_is_the_same_however_the_picture_is_saved():
     assert convert(save(indices.reshape(picture.shape[:2]), colours), "snes4") == made
     assert convert(bytearray(save(np.dstack([picture, np.full(picture.shape[:2], 255)]))), "snes4") == made
     assert convert(save(picture & 0xF8), "snes4") == made
+
+
+def png_by_hand(samples, colour_type, depth, interlaced=False, **chunks):
+    """Kinds of PNG that Pillow does not write."""
+    passes = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]
+    rows = [row for x, y, dx, dy in (passes if interlaced else [(0, 0, 1, 1)]) for row in samples[y::dy, x::dx]]
+    data = b"".join(b"\0" + np.packbits(row.reshape(-1, 1) >> np.arange(depth)[::-1] & 1).tobytes() for row in rows)
+    header = struct.pack(">IIBBBBB", samples.shape[1], len(samples), depth, colour_type, 0, 0, interlaced)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(body)) + name.encode() + body + struct.pack(">I", zlib.crc32(name.encode() + body))
+        for name, body in {"IHDR": header, **chunks, "IDAT": zlib.compress(data), "IEND": b""}.items()
+    )
+
+
+def test_pngs_as_editors_and_optimisers_save_them():
+    rng = np.random.RandomState(0)
+    shades = rng.randint(4, size=(16, 24))
+    greys, alpha = 85 * shades, 255 * (shades != 2)
+    rgb = greys[..., None].repeat(3, axis=2)
+    hidden = np.where(alpha[..., None], rgb, rng.randint(256, size=rgb.shape))  # what the eraser leaves behind
+    table = bytes(np.repeat([0, 85, 170, 255], 3).tolist())
+    expected = convert(save(np.dstack([rgb, alpha])), "gba4")
+    for data in (
+        png_by_hand(np.dstack([hidden, alpha]), 6, 8, interlaced=True, gAMA=struct.pack(">I", 45455), sRGB=b"\0"),
+        png_by_hand(257 * np.dstack([hidden, alpha]), 6, 16),
+        png_by_hand(rgb, 2, 8, tRNS=b"\0\xaa" * 3),
+        png_by_hand(257 * rgb, 2, 16, tRNS=b"\xaa" * 6),
+        png_by_hand(np.dstack([greys, alpha]), 4, 8),
+        png_by_hand(257 * np.dstack([greys, alpha]), 4, 16),
+        png_by_hand(shades, 0, 2, tRNS=b"\0\2"),
+        png_by_hand(257 * greys, 0, 16, tRNS=b"\xaa\xaa"),
+        png_by_hand(shades, 3, 2, interlaced=True, PLTE=table, tRNS=b"\xff\xff\0"),
+        png_by_hand(np.where(alpha, shades, 255), 3, 8, PLTE=table.ljust(768, b"\xff"), tRNS=b"\xff" * 255 + b"\0"),
+    ):
+        assert convert(data, "gba4") == expected
+    assert convert(png_by_hand(shades & 1, 0, 1), "gb2") == convert(save(255 * (shades & 1)), "gb2")
 
 
 def test_flipped_tiles_are_stored_once():
@@ -250,16 +293,19 @@ def test_screen_blocks():
 
 
 @pytest.mark.parametrize(
-    ("layout", "order"),
+    ("layout", "size", "order"),
     [
-        ("gba4", [1, 2, 5, 6, 3, 4, 7, 8]),
-        ("md4", [1, 5, 2, 6, 3, 7, 4, 8]),
-        ("snes4", [1, 2, 3, 4, *[0] * 12, 5, 6, 7, 8, *[0] * 12]),
+        ("gba4", "16x16", [1, 2, 5, 6, 3, 4, 7, 8]),
+        ("md4", "16x16", [1, 5, 2, 6, 3, 7, 4, 8]),
+        ("snes4", "16x16", [1, 2, 3, 4, *[0] * 12, 5, 6, 7, 8, *[0] * 12]),
+        ("sms4", "16x16/8x16", [1, 5, 2, 6, 3, 7, 4, 8]),
+        ("gba4", " 32 X 16 / 16x16", [1, 2, 5, 6, 3, 4, 7, 8]),
+        ("md4", "16x16/8x8", [1, 2, 5, 6, 3, 4, 7, 8]),
     ],
 )
-def test_sprite_frames_are_in_hardware_order(layout, order):
+def test_sprite_frames_are_in_hardware_order(layout, size, order):
     indices = np.arange(1, 9).reshape(2, 4).repeat(8, axis=0).repeat(8, axis=1)
-    made = convert(save(indices, colours_of(16)), layout, sprite="16x16", keep_order=True)
+    made = convert(save(indices, colours_of(16)), layout, sprite=size, keep_order=True)
     tiles = pixels_of(retropack.to_png(made.tiles, layout, width=1), "P")
     assert (tiles[::8, 0].tolist(), made.map, made.tile_count) == (order, b"", len(order))
 
@@ -291,6 +337,22 @@ def test_bitmaps_of_colours():
     picture = save([[[255, 0, 0, 255], [0, 0, 254, 255], [255, 0, 255, 255], [9, 9, 9, 0]]])
     assert convert(picture, "bgr555")[:3] == (bytes.fromhex("1f00 007c 1f7c 0000"), b"", b"")
     assert convert(picture, "abgr1555", transparent="FF00FF").tiles[:6] == bytes.fromhex("1f80 00fc 1f7c")
+
+
+def test_a_kept_palette_keeps_its_alpha():
+    picture = save([[0, 1]], [[255, 0, 0], [0, 0, 255]], transparency=0)
+    assert convert(picture, "n64-ci4", keep_order=True).palette[:4] == bytes.fromhex("f800 003f")
+
+
+@pytest.mark.parametrize(("layout", "options"), [("gba8", {"bitmap": True, "keep_order": True}), ("abgr1555", {})])
+def test_partly_transparent_pixels_are_changed_only_on_request(layout, options):
+    soft, hard = (
+        save([[1, 0, 2, 2]], colours_of(3), transparency=bytes(alpha)) for alpha in ([90, 255, 200], [0, 255, 255])
+    )
+    with pytest.raises(DataError, match=r"pixel \(1, 0\) is partly transparent.*\(2 more like it\)"):
+        convert(soft, layout, **options)
+    assert convert(soft, layout, reduce=True, **options) == convert(hard, layout, **options)
+    assert convert(soft, "n64-rgba32").tiles[3::4] == bytes([255, 90, 200, 200])
 
 
 def test_an_indexed_pictures_own_order():
@@ -385,6 +447,7 @@ def test_refusals_give_the_place_and_the_count(picture, options, message):
         ("gba4", {"colours": 3}, "colours is no option"),
         ("gba4", {"transparent": "pink"}, "must be like FF00FF"),
         ("gba4", {"sprite": "12x12"}, "whole 8x8 tiles"),
+        ("gba4", {"sprite": "24x16/16x16"}, "not whole objects of 16x16"),
         ("gba4", {"sprite": "8x8", "first_tile": 1}, "a sprite has no map"),
         ("gba4", {"first_palette": 16}, "at most 15"),
         ("gba4", {"max_tiles": 0}, "from 1 up"),

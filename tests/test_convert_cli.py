@@ -60,6 +60,30 @@ def test_shared_tiles(here):
         assert np.array_equal(pixels_of(png), picture)
 
 
+def test_a_program_links_pictures_with_what_they_share(here):
+    for name in ("a", "b"):
+        (here / f"{name}.png").write_bytes(save(PICTURE))
+    run("convert", "a.png", "b.png", *GBA4, "--share", "tiles", "--emit", "asm")
+    program = """#include <stdio.h>
+        #include "shared.h"
+        #include "a.h"
+        #include "b.h"
+        int main(void) {
+            fwrite(shared_tiles_packed, 32, shared_tile_count, stdout);
+            fwrite(b_map_packed, 1, a_map_raw_size, stdout);
+            fwrite(shared_palette_packed, 32, shared_palette_count, stdout);
+        }\n"""
+    (here / "all.s").write_text("".join(f'.include "{here / name}.s"\n' for name in ("shared", "a", "b")))
+    made = retropack.convert([save(PICTURE)] * 2, "gba4", share="tiles")[1]
+    assert build_and_run(here, program, "all.s") == b"".join(made[:3])
+
+
+def test_a_part_that_its_format_cannot_hold_is_named(here):
+    (here / "small.png").write_bytes(save(np.zeros((8, 8))))
+    error = run("convert", "small.png", "--layout", "md4", "-f", "nemesis", status=1).err
+    assert "cannot pack the map in nemesis: " in error and "--map-format" in error
+
+
 def test_nothing_is_lost(here, title):
     (here / "bad.png").write_bytes(save(with_a_crowded_cell()))
     (here / "title.pal").write_bytes(title.palette + bytes(32))

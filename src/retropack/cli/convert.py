@@ -13,7 +13,7 @@ from retropack.codecs.api import pack_checked
 from retropack.codecs.codec import Facts
 from retropack.codecs.options import Options
 from retropack.core import source
-from retropack.core.errors import Error
+from retropack.core.errors import DataError, Error, LimitError
 from retropack.core.files import read_file, spare_foreign, spare_inputs, write_files
 from retropack.core.source import SUFFIXES, Part
 from retropack.graphics.layouts import LAYOUTS
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from retropack.graphics.converting.api import Converted
 
 PARTS = {"tiles": ".tiles", "map": ".map", "attributes": ".attr", "palette": ".pal"}
+FORMAT_FLAGS = {"tiles": "-f", "map": "--map-format", "attributes": "--map-format", "palette": "--palette-format"}
 SHARED = {"palette": ("palette",), "tiles": ("tiles", "palette")}
+COUNTS = {"tiles": "tile_count", "palette": "palette_count"}
 OWN_SUFFIXES = (*PARTS.values(), *SUFFIXES.values(), ".h")
 
 
@@ -41,7 +43,11 @@ class Packing(NamedTuple):
     def packed(self, part: str, raw: bytes) -> tuple[Part, list[str]]:
         codec = named(self.formats[part])
         goal = "smallest" if codec.name == RAW else self.goal
-        packed, stream = pack_checked(raw, codec.name, goal, codec.only("write", self.options))
+        try:
+            packed, stream = pack_checked(raw, codec.name, goal, codec.only("write", self.options))
+        except (DataError, LimitError) as error:
+            flag = FORMAT_FLAGS[part]
+            raise Error(f"cannot pack the {part} in {error}; choose another format with {flag}") from None
         return Part(stream.format, packed, len(raw)), [f"{part}: {warning}" for warning in stream.warnings]
 
 
@@ -56,7 +62,7 @@ class Packing(NamedTuple):
 @click.option("--palette-format", type=FormatName(packing=True), metavar="FORMAT", help="Another for the palette.")
 @goal_option
 @click.option("--emit", type=click.Choice(SUFFIXES), help="Write source: C or GNU as with a header, or db lines.")
-@click.option("--sprite", metavar="WxH", help="Write every frame of this size in hardware order, and no map.")
+@click.option("--sprite", metavar="WxH[/WxH]", help="Write frames of this size, or their objects, in hardware order.")
 @click.option("--bitmap", is_flag=True, help="Write rows of pixels, and no map.")
 @click.option("--flips/--no-flips", default=True, help="Whether a flipped tile is stored only once.")
 @click.option("--screen-blocks", is_flag=True, help="Write the map in the console's blocks, not in plain rows.")
@@ -112,7 +118,8 @@ def command(
     results = convert_named([(name, read_input(name)) for name in inputs], settings)
 
     files: dict[Path, bytes] = {}
-    common, common_parts = _outputs(results[0], stems[-1], shared, packing, emit, {}) if shared else ({}, {})
+    counts = {COUNTS[part]: getattr(results[0], COUNTS[part]) for part in shared}
+    common, common_parts = _outputs(results[0], stems[-1], shared, packing, emit, counts) if shared else ({}, {})
     reports = []
     for name, stem, made in zip(inputs, stems, results, strict=False):
         own, parts = _outputs(made, stem, [part for part in PARTS if part not in shared], packing, emit, _numbers(made))
@@ -123,12 +130,8 @@ def command(
     files |= common
 
     spare_inputs(sources, files)
-    for path, data in {} if force else files.items():
-        if path.suffix in (".h", *SUFFIXES.values()):
-            if output is None or path != Path(output):
-                spare_foreign(path, source.MARK)
-        elif output is None and path.exists() and read_file(path) != data:
-            raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
+    if not force:
+        _spare_others(files, output)
     write_files(files, make_folders=output is not None)
 
     for warning in dict.fromkeys(
@@ -162,12 +165,22 @@ def _stems(inputs: Sequence[str], output: str | None, shared: str | None) -> lis
     return stems
 
 
+def _spare_others(files: Mapping[Path, bytes], output: str | None) -> None:
+    """Refuses to replace a file that may be the user's own work."""
+    for path, data in files.items():
+        if path.suffix in (".h", *SUFFIXES.values()):
+            if output is None or path != Path(output):
+                spare_foreign(path, source.MARK)
+        elif output is None and path.exists() and read_file(path) != data:
+            raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
+
+
 def _suffixed(stem: Path, suffix: str) -> Path:
     return Path(f"{stem}{suffix}")
 
 
 def _numbers(made: "Converted") -> dict[str, int]:
-    return {name: getattr(made, name) for name in ("width", "height", "tile_count", "palette_count")}
+    return {name: getattr(made, name) for name in ("width", "height", *COUNTS.values())}
 
 
 def _outputs(

@@ -43,7 +43,7 @@ def from_rgb(colours: Pixels, layout: Layout) -> Values:
     shifts, widths = np.array(layout.parts).T
     wide = colours.astype(np.int64)
     if shifts[0] == shifts[1]:  # the layout has only greys
-        wide[:, :3] = ((wide[:, :3] @ np.array([299, 587, 114]) + 500) // 1000)[:, None]
+        wide[:, :3] = brightness(colours)[:, None]
     nearest = (wide * ((1 << widths) - 1) + 127) // 255
     # Dropping the low bits undoes every widening. VGA's colours go to the nearest, unless all were widened by 4.
     parts = nearest if layout.bits == 24 and (wide & 3).any() else wide >> 8 - widths
@@ -69,6 +69,17 @@ def as_shown(colours: Pixels, layout: Layout) -> Pixels:
     """RGB colours as the console would show them, so that two are equal if they look alike there."""
     widths = np.array(layout.parts[:3])[:, 1]
     return _widened(colours[..., :3].astype(np.int64) >> 8 - widths, widths)
+
+
+def to_numbers(colours: Pixels) -> Values:
+    """Each colour as 0xRRGGBB, without its alpha."""
+    red, green, blue = (colours[..., part].astype(np.int64) for part in range(3))
+    return np.asarray(red << 16 | green << 8 | blue)
+
+
+def brightness(colours: Pixels) -> Values:
+    """From 0 to 255, with the weights of ITU-R BT.601."""
+    return np.asarray((colours[..., :3] @ np.array([299, 587, 114]) + 500) // 1000, np.int64)
 
 
 def _widened(parts: Values, widths: Values) -> Pixels:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from retropack.core.errors import DataError
 from retropack.graphics import colours, png
-from retropack.graphics.colours import Pixels
+from retropack.graphics.colours import Pixels, to_numbers
 from retropack.graphics.layouts import LAYOUTS
 
 OWN_COLOURS = "for art in its own colours, save it as an indexed PNG and give that as the palette too"
@@ -36,7 +36,7 @@ def kept_indices(picture: Image.Image, palette: Palette) -> Pixels | None:
         return None
     ours = palette.shown(palette.colours)
     # Editors often give the backdrop a key colour, which is then no other colour of the palette.
-    if len(opaque) > 1 and opaque[0] == 0 and int(_keys(own[0])) in KEY_COLOURS:
+    if len(opaque) > 1 and opaque[0] == 0 and int(to_numbers(own[0])) in KEY_COLOURS:
         opaque = opaque if (ours == palette.shown(own[0])).all(axis=1).any() else opaque[1:]
     return pixels if (palette.shown(own[opaque]) == ours[opaque]).all() else None
 
@@ -80,7 +80,7 @@ def regreyed(picture: Image.Image, greys: Pixels) -> bool:
     if picture.mode != "P":
         return False
     own, used = png.own_palette(picture), png.used_indices(picture)
-    ours = np.isin(_keys(own[used]), _keys(greys))
+    ours = np.isin(to_numbers(own[used]), to_numbers(greys))
     moved = int((ours & (own[used] != greys[np.minimum(used, len(greys) - 1)]).any(axis=1)).sum())
     if ours.all():  # a key colour among the unused entries gives black and white art away
         return moved > 0 and bool((own[: used[-1]] == own[: used[-1], :1]).all())
@@ -128,7 +128,7 @@ def _by_colour(rgba: Pixels, palette: Palette, original: Pixels | None) -> Pixel
     result = np.zeros(opaque.shape, np.uint8)  # consoles leave index 0 transparent
     distinct = np.array([index for index in range(len(palette.colours)) if index % palette.row or not index], np.uint8)
     for look in (lambda rgb: rgb, palette.shown):
-        keys, ours = _keys(look(rgba)), _keys(look(palette.colours))
+        keys, ours = to_numbers(look(rgba)), to_numbers(look(palette.colours))
         if original is not None:
             unchanged = opaque & ~settled & (ours[original] == keys)
             result[unchanged] = original[unchanged]
@@ -141,7 +141,7 @@ def _by_colour(rgba: Pixels, palette: Palette, original: Pixels | None) -> Pixel
         if settled.all():
             return result
     x, y = first_of(~settled)
-    colour, candidates = int(_keys(rgba[y, x])), distinct[ours[distinct] == keys[y, x]]
+    colour, candidates = int(to_numbers(rgba[y, x])), distinct[ours[distinct] == keys[y, x]]
     if not opaque[y, x]:
         fault = "but partly transparent, which the console cannot show"
     elif len(candidates):
@@ -152,11 +152,6 @@ def _by_colour(rgba: Pixels, palette: Palette, original: Pixels | None) -> Pixel
         fault = "which is not in the palette"
     advice = "; if it stands for transparency, make it transparent" if colour in KEY_COLOURS else ""
     raise DataError(f"pixel ({x}, {y}) is #{colour:06X}, {fault}{advice}")
-
-
-def _keys(rgb: Pixels) -> NDArray[np.uint32]:
-    red, green, blue = (rgb[..., part].astype(np.uint32) for part in range(3))
-    return np.asarray(red << 16 | green << 8 | blue, np.uint32)
 
 
 def first_of(mask: NDArray[np.bool_]) -> tuple[int, int]:

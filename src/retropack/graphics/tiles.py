@@ -1,11 +1,16 @@
 """Bytes to tiles, tiles to a sheet, and back. Tiles are an array of [tile, row, column], with RGB after that."""
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from retropack.core.buffers import Bytes
 from retropack.graphics import colours, png
 from retropack.graphics.colours import Pixels, Values
 from retropack.graphics.layouts import Layout
+
+Item = TypeVar("Item", np.uint8, np.int64)
 
 
 def tile_bits(layout: Layout) -> int:
@@ -74,7 +79,7 @@ def to_sheet(tiles: Pixels, across: int) -> Pixels:
     return cells.reshape(rows, across, height, width, *rgb).swapaxes(1, 2).reshape(rows * height, across * width, *rgb)
 
 
-def from_sheet(sheet: Pixels, tile: tuple[int, int]) -> Pixels:
+def from_sheet(sheet: NDArray[Item], tile: tuple[int, int]) -> NDArray[Item]:
     width, height = tile
     rgb = sheet.shape[2:]
     cells = sheet.reshape(sheet.shape[0] // height, height, sheet.shape[1] // width, width, *rgb)

@@ -3,22 +3,24 @@
 A colour is a number 0xRRGGBB, already rounded to what the console shows, or CLEAR.
 """
 
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from retropack.core.buffers import Ints
 from retropack.core.errors import DataError, Error
-from retropack.graphics import colours, png, tiles
+from retropack.graphics import png, tiles
 from retropack.graphics.colours import Pixels, Values
+from retropack.graphics.converting.rgb import CLEAR, rounded, without_key
 from retropack.graphics.converting.settings import Settings
 from retropack.graphics.indexing import first_of
-from retropack.graphics.layouts import Layout
 
-CLEAR = -1
-UNUSED = -2  # a place in a palette that no cell needs
+OR_REDUCE = "or ask to reduce the picture"
 
 
 class Picture(NamedTuple):
@@ -35,10 +37,27 @@ class Cells(NamedTuple):
     def counts(self) -> Values:
         return np.bincount(np.concatenate(self.grids, axis=None), minlength=len(self.pixels))
 
+    @property
+    def has_clear(self) -> bool:
+        return bool((self.pixels == CLEAR).any())
+
     def histogram(self) -> tuple[Values, Values]:
         """The colours, and how many pixels of the pictures have each."""
         found, where = np.unique(self.pixels.ravel(), return_inverse=True)
         return found, np.bincount(where, self.counts.repeat(self.pixels[0].size)).astype(np.int64)
+
+    def commonest(self) -> list[int]:
+        """The colours, beginning with that of the most pixels."""
+        found, counts = self.histogram()
+        return list(found[np.argsort(-counts, kind="stable")].tolist())
+
+    def colour_sets(self) -> list[frozenset[int]]:
+        return list(map(frozenset, self.pixels.reshape(len(self.pixels), -1).tolist()))
+
+    def first(self, faulty: NDArray[np.bool_]) -> tuple[str, tuple[int, int, int]]:
+        """The place of the first pixel that is marked, and its subscripts in `pixels`."""
+        cell, y, x = map(int, np.argwhere(faulty)[0])
+        return self.place(cell, x, y), (cell, y, x)
 
     def place(self, cell: int, x: int = 0, y: int = 0) -> str:
         """Where a cell first appears, or its pixel (x, y)."""
@@ -55,9 +74,12 @@ class Indexed(NamedTuple):
     rows: Values  # each cell's palette
     pixels: Pixels  # each cell's indices
 
-    def drawn(self, backdrop: bool) -> Values:
+    def drawn(self, backdrop: bool, clear: bool = False) -> Values:
+        """The cells' colours. Index 0 is CLEAR with `clear`, or else the first palette's colour 0 with `backdrop`."""
         shown = self.palettes[self.rows[:, None, None], self.pixels]
-        return np.where(self.pixels == 0, self.palettes[0, 0], shown) if backdrop else shown
+        if clear or backdrop:
+            shown[self.pixels == 0] = CLEAR if clear else self.palettes[0, 0]
+        return shown
 
 
 @contextmanager
@@ -71,25 +93,9 @@ def naming(name: str) -> Iterator[None]:
         raise
 
 
-def to_numbers(rgb: Pixels) -> Values:
-    return np.asarray(rgb[..., :3] @ np.array([1 << 16, 1 << 8, 1]), np.int64)
-
-
-def to_parts(numbers: Values) -> Pixels:
-    """Red, green, blue and alpha. What is no colour is black."""
-    parts = np.maximum(numbers, 0)[..., None] >> np.array([16, 8, 0, 0])
-    parts[..., 3] = np.where(numbers == CLEAR, 0, 255)
-    return np.asarray(parts, np.uint8)
-
-
-def stored(rgba: Pixels, kind: Layout) -> Values:
-    """The console's values for a list of colours."""
-    return colours.without_marks(colours.from_rgb(rgba[:, : len(kind.parts)], kind), kind)
-
-
-def rounded(numbers: Values, kind: Layout) -> Values:
-    """A list of colours as the console shows them."""
-    return np.where(numbers < 0, numbers, to_numbers(colours.to_rgb(stored(to_parts(numbers), kind), kind)))
+def to_ints(numbers: Values) -> Ints:
+    """A list of numbers as the compiled loops take them."""
+    return array("i", numbers.astype(np.intc).tobytes())
 
 
 def distinct(items: Values | Pixels) -> tuple[Values, Values]:
@@ -109,7 +115,7 @@ def cut(sheets: Sequence[Values], names: Sequence[str], settings: Settings) -> C
     for name, sheet in zip(names, sheets, strict=True):
         with naming(name):
             check_shape(sheet.shape[1], sheet.shape[0], settings)
-    pieces = [tiles.from_sheet(sheet, (width, height)) for sheet in sheets]  # type: ignore[arg-type]
+    pieces = [tiles.from_sheet(sheet, (width, height)) for sheet in sheets]
     everything = np.concatenate(pieces)
     first, numbers = distinct(everything)
     parts = np.split(numbers, np.cumsum([len(piece) for piece in pieces])[:-1])
@@ -127,18 +133,33 @@ def check_shape(width: int, height: int, settings: Settings) -> None:
         )
 
 
+def clear_or_solid(image: Image.Image, settings: Settings) -> Pixels:
+    """The picture as RGBA, with an alpha of 0 or 255."""
+    rgba = png.rgba(image)
+    partly = rgba[..., 3] % 255 > 0
+    if not partly.any():
+        return rgba
+    if not settings.reduce:
+        raise DataError(
+            f"pixel {first_of(partly)} is partly transparent, which the console cannot show"
+            f"{and_others(int(partly.sum()) - 1, 'like it')}; make it clear or solid, {OR_REDUCE}"
+        )
+    return np.dstack([rgba[..., :3], (rgba[..., 3] >> 7) * np.uint8(255)])
+
+
+def and_others(count: int, what: str) -> str:
+    """For a message that names the first of several faults."""
+    return f" ({count:,} more {what})" if count else ""
+
+
 def read(pictures: Sequence[Picture], settings: Settings) -> tuple[Cells, list[str]]:
     """The cells in the console's colours, and warnings."""
-    sheets = [png.rgba(picture.image).view(">u4")[..., 0] for picture in pictures]
+    sheets = []
+    for name, image in pictures:
+        with naming(name):
+            sheets.append(clear_or_solid(image, settings).view(">u4")[..., 0])
     cells = cut(sheets, [picture.name for picture in pictures], settings)
-    alpha = cells.pixels & 255
-    if not settings.reduce and (partly := (alpha > 0) & (alpha < 255)).any():
-        cell, y, x = map(int, np.argwhere(partly)[0])
-        raise DataError(
-            f"{cells.place(cell, x, y)} is partly transparent, which the console cannot show; "
-            "make it clear or solid, or ask to reduce the picture"
-        )
-    found, where = np.unique(np.where(alpha < 128, CLEAR, cells.pixels >> 8).ravel(), return_inverse=True)
+    found, where = np.unique(np.where(cells.pixels & 255, cells.pixels >> 8, CLEAR).ravel(), return_inverse=True)
     found, warnings = without_key(found, settings)
     shown = rounded(found, settings.colours)
     before, after = (len(np.unique(numbers[numbers != CLEAR])) for numbers in (found, shown))
@@ -147,14 +168,3 @@ def read(pictures: Sequence[Picture], settings: Settings) -> tuple[Cells, list[s
     pixels = shown[where].reshape(cells.pixels.shape)
     first, numbers = distinct(pixels)
     return Cells(pixels[first], [numbers[grid] for grid in cells.grids], cells.names), warnings
-
-
-def without_key(numbers: Values, settings: Settings) -> tuple[Values, list[str]]:
-    """Makes the transparent colour CLEAR. One that only looks like it on the console counts if none is exact."""
-    if settings.key is None:
-        return numbers, []
-    keyed = numbers == settings.key
-    if not keyed.any():
-        keyed = rounded(numbers, settings.colours) == rounded(np.array([settings.key]), settings.colours)
-    warnings = [] if keyed.any() else [f"no pixel has the transparent colour #{settings.key:06X}"]
-    return np.where(keyed, CLEAR, numbers), warnings

@@ -6,9 +6,10 @@ import numpy as np
 
 from retropack.core.errors import DataError, LimitError
 from retropack.graphics import indexing, png
-from retropack.graphics.colours import Pixels, Values
-from retropack.graphics.converting import colouring, quantising
-from retropack.graphics.converting.cells import CLEAR, UNUSED, Cells, Indexed, Picture, cut, naming, rounded, to_numbers
+from retropack.graphics.colours import Pixels, Values, to_numbers
+from retropack.graphics.converting import colouring, fitting, quantising
+from retropack.graphics.converting.cells import OR_REDUCE, Cells, Indexed, Picture, clear_or_solid, cut, naming
+from retropack.graphics.converting.rgb import CLEAR, UNUSED, rounded
 from retropack.graphics.converting.settings import Settings
 from retropack.graphics.converting.sharing import Slots
 
@@ -16,10 +17,11 @@ from retropack.graphics.converting.sharing import Slots
 def matched(cells: Cells, palette: Pixels, settings: Settings) -> Indexed:
     """Each cell in a row of the palette that has all its colours."""
     table = _table(palette, settings)
-    reserved = colouring.is_reserved(cells, settings)
+    reserved = fitting.is_reserved(cells, settings)
     palettes: list[Slots] = []
     for row in table.tolist():
-        row[0] = CLEAR if reserved else int(table[0, 0]) if settings.backdrop else row[0]
+        if reserved or settings.backdrop:
+            row[0] = CLEAR if reserved else int(table[0, 0])
         palettes.append({colour: index for index, colour in reversed(list(enumerate(row))) if colour != UNUSED})
     if settings.reduce:
         cells = cells._replace(pixels=quantising.to_nearest(cells, [frozenset(slots) for slots in palettes]))
@@ -34,25 +36,8 @@ def kept(pictures: Sequence[Picture], settings: Settings) -> tuple[Cells, Indexe
     """The files' own indices. The high part of an index is the cell's palette."""
     sheets, own, clear = _own(pictures, settings)
     cells = cut(sheets, [picture.name for picture in pictures], settings)
-    rows, indices = np.divmod(cells.pixels, settings.row)
-    # Index 0 of any palette stands for that of the cell's own, so the other pixels say which it is.
-    drawn = indices > 0
-    chosen = np.where(drawn.any(axis=(1, 2)), np.where(drawn, rows, 0).max(axis=(1, 2)), rows[:, 0, 0])
-    if settings.backdrop:
-        chosen[~drawn.any(axis=(1, 2))] = 0
-    if (beyond := (rows >= settings.max_palettes) & (drawn | (not settings.backdrop))).any():
-        cell, y, x = map(int, np.argwhere(beyond)[0])
-        raise LimitError(
-            f"{cells.place(cell, x, y)} has index {cells.pixels[cell, y, x]}, and there is room for only "
-            f"{settings.max_palettes * settings.row} colours"
-        )
-    if (mixed := drawn & (rows != chosen[:, None, None])).any():
-        cell, y, x = map(int, np.argwhere(mixed)[0])
-        raise DataError(
-            f"{cells.place(cell, x, y)} has index {cells.pixels[cell, y, x]}, of palette {rows[cell, y, x]}, but other "
-            f"pixels of its {'frame' if settings.sprite else 'cell'} are of palette {chosen[cell]}; "
-            "use one palette there, or let retropack choose the order"
-        )
+    chosen = _palette_of_each(cells, settings)
+    indices = cells.pixels % settings.row
     palette = own if settings.palette is None else settings.palette
     if (last := int((chosen[:, None, None] * settings.row + indices).max())) >= len(palette):
         raise DataError(f"the picture uses index {last}, and the palette has only {len(palette)} colours")
@@ -61,17 +46,40 @@ def kept(pictures: Sequence[Picture], settings: Settings) -> tuple[Cells, Indexe
         table = table[:-1]  # an editor's padding
     result = Indexed(table, chosen, indices.astype(np.uint8))
 
+    # Index 16, say, is drawn as a colour 0, which need not be the colour that the artist saw there.
     shown = result.drawn(settings.backdrop)
     see_through = np.isin(cells.pixels, clear)
     meant = table.ravel()[np.minimum(cells.pixels, table.size - 1)]
     warnings = []
     if (other := (shown != meant) & ~see_through & (cells.pixels < table.size)).any():
-        cell, y, x = map(int, np.argwhere(other)[0])
+        place, at = cells.first(other)
         warnings.append(
-            f"{cells.place(cell, x, y)} has index {cells.pixels[cell, y, x]}, the first of a palette, "
-            f"where the console shows #{shown[cell, y, x]:06X}"
+            f"{place} has index {cells.pixels[at]}, the first of a palette, where the console shows #{shown[at]:06X}"
         )
-    return cells._replace(pixels=np.where(~drawn & see_through.any(), CLEAR, shown)), result, warnings
+    return cells._replace(pixels=np.where((indices == 0) & see_through.any(), CLEAR, shown)), result, warnings
+
+
+def _palette_of_each(cells: Cells, settings: Settings) -> Values:
+    """Colour 0 of any palette may stand for that of the cell's own, so the other pixels say which it is."""
+    rows, indices = np.divmod(cells.pixels, settings.row)
+    drawn = indices > 0
+    chosen = np.where(drawn.any(axis=(1, 2)), np.where(drawn, rows, 0).max(axis=(1, 2)), rows[:, 0, 0])
+    if settings.backdrop:
+        chosen[~drawn.any(axis=(1, 2))] = 0
+    if (beyond := (rows >= settings.max_palettes) & (drawn | (not settings.backdrop))).any():
+        place, at = cells.first(beyond)
+        raise LimitError(
+            f"{place} has index {cells.pixels[at]}, and there is room for only "
+            f"{settings.max_palettes * settings.row} colours"
+        )
+    if (mixed := drawn & (rows != chosen[:, None, None])).any():
+        place, at = cells.first(mixed)
+        raise DataError(
+            f"{place} has index {cells.pixels[at]}, of palette {rows[at]}, but other "
+            f"pixels of its {settings.cell_name} are of palette {chosen[at[0]]}; "
+            "use one palette there, or let retropack choose the order"
+        )
+    return np.asarray(chosen)
 
 
 def _own(pictures: Sequence[Picture], settings: Settings) -> tuple[list[Values], Pixels, list[int]]:
@@ -85,7 +93,7 @@ def _own(pictures: Sequence[Picture], settings: Settings) -> tuple[list[Values],
             if image.mode != "P":
                 raise DataError("the picture is not indexed, so it has no order to keep; save it as an indexed PNG")
             own, sheet = png.own_palette(image), np.asarray(image)
-            transparent = np.unique(sheet[png.rgba(image)[..., 3] == 0]).tolist()
+            transparent = np.unique(sheet[clear_or_solid(image, settings)[..., 3] == 0]).tolist()
             used = [index for index in png.used_indices(image) if index not in transparent]
             if moved := [index for index in transparent if index % settings.row]:
                 x, y = indexing.first_of(sheet == moved[0])
@@ -117,8 +125,8 @@ def _misfit(cells: Cells, cell: int, palettes: list[Slots], table: Values, setti
     strange = ~np.isin(pixels, [colour for slots in palettes for colour in slots])
     if not strange.any():
         return DataError(
-            f"the {'frame' if settings.sprite else 'cell'} at {cells.place(cell)} has {len(np.unique(pixels))} "
-            f"colours that are in no one row of the palette; repaint it, {colouring.OR_REDUCE}"
+            f"the {settings.cell_name} at {cells.place(cell)} has {len(np.unique(pixels))} "
+            f"colours that are in no one row of the palette; repaint it, {OR_REDUCE}"
         )
     x, y = indexing.first_of(strange)
     fault = f"not among the palette's first {table.size} colours"
@@ -127,6 +135,5 @@ def _misfit(cells: Cells, cell: int, palettes: list[Slots], table: Values, setti
     elif settings.palette is not None and len(settings.palette) <= table.size:
         fault = "not in the palette"
     return DataError(
-        f"{cells.place(cell, x, y)} is #{pixels[y, x]:06X} on the console, which is {fault}; "
-        f"repaint it, {colouring.OR_REDUCE}"
+        f"{cells.place(cell, x, y)} is #{pixels[y, x]:06X} on the console, which is {fault}; repaint it, {OR_REDUCE}"
     )

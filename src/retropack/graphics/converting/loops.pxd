@@ -16,3 +16,6 @@ cdef int _weigh(int[::1] starts, int[::1] members, int[::1] weights, int[::1] la
 
 @cython.locals(at=Py_ssize_t, place=Py_ssize_t, colour=int, other=int, best=int, least=int, red=int, green=int, blue=int, distance=int)
 cpdef nearest(int[::1] colours, int[::1] palette, int[::1] places, int[::1] distances)
+
+@cython.locals(order=int[::1], known=int[::1], copies=int[::1], count=int, best=int, place=Py_ssize_t, candidate=int, at=Py_ssize_t, holder=Py_ssize_t, best_known=int, best_size=int, size=int)
+cpdef chain(int[::1] starts, int[::1] pieces, int[::1] held, int[::1] holders, int ways, int window, int first)

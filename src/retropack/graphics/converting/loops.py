@@ -1,4 +1,4 @@
-"""The two loops of `convert` that numpy runs slowly: a search for palettes, and the nearest of some colours."""
+"""The loops of `convert` that numpy runs slowly: the search for palettes, nearest colours, and the order of tiles."""
 
 import cython
 
@@ -134,3 +134,42 @@ def nearest(colours: Ints, palette: Ints, places: Ints, distances: Ints) -> None
                     least = distance
             places[at] = best
             distances[at] = least
+
+
+def chain(starts: Ints, pieces: Ints, held: Ints, holders: Ints, ways: int, window: int, first: int) -> Ints:
+    """Orders tiles so that each has as large a share as possible of its pieces in the `window` tiles before it.
+
+    A tile is `ways` candidates in a row, one for each flip, and the result has one of them. Candidate c has
+    pieces[starts[c] : starts[c + 1]], and piece p is in the candidates holders[held[p] : held[p + 1]].
+    """
+    count = len(starts) - 1
+    result = ints(count // ways)
+    order = result
+    known = ints(count)  # how many of each candidate's pieces are in the window; negative once its tile is placed
+    copies = ints(len(held) - 1)  # of each piece, in the window
+    best = first
+    with cython.nogil:
+        for place in range(len(order)):
+            order[place] = best
+            for candidate in range(best - best % ways, best - best % ways + ways):
+                known[candidate] = -len(pieces) - 1
+            for at in range(starts[best], starts[best + 1]):
+                copies[pieces[at]] += 1
+                if copies[pieces[at]] == 1:
+                    for holder in range(held[pieces[at]], held[pieces[at] + 1]):
+                        known[holders[holder]] += 1
+            if place >= window:
+                for at in range(starts[order[place - window]], starts[order[place - window] + 1]):
+                    copies[pieces[at]] -= 1
+                    if copies[pieces[at]] == 0:
+                        for holder in range(held[pieces[at]], held[pieces[at] + 1]):
+                            known[holders[holder]] -= 1
+            best_known = -1
+            best_size = 1
+            for candidate in range(count):
+                size = starts[candidate + 1] - starts[candidate]
+                if known[candidate] >= 0 and known[candidate] * best_size > best_known * size:
+                    best = candidate
+                    best_known = known[candidate]
+                    best_size = size
+    return result

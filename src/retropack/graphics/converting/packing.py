@@ -1,8 +1,8 @@
 """Packs the cells' sets of colours into as few palettes as a search finds.
 
 The problem is NP-hard. A greedy pass gives a first answer, and then one palette after another is taken away while a
-local search mends what that breaks. The search counts tries and not seconds, so every machine gets the
-same result.
+local search mends what that breaks. The search counts tries and not seconds, so every machine gets the same
+result.
 """
 
 from array import array

@@ -1,6 +1,5 @@
 """Changes the colours of cells that cannot fit, as little as possible. The measure is the squared distance in RGB."""
 
-from array import array
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,13 +7,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from retropack.core.buffers import ints
-from retropack.graphics.colours import Values
+from retropack.graphics.colours import Values, to_numbers
 from retropack.graphics.converting import loops
-from retropack.graphics.converting.cells import CLEAR, Cells, rounded, to_numbers, to_parts
+from retropack.graphics.converting.cells import Cells, to_ints
 from retropack.graphics.converting.packing import Colours, Packer
+from retropack.graphics.converting.rgb import CLEAR, rounded, to_parts
 from retropack.graphics.converting.settings import Settings
 
-ROUNDS = 12
+ROUNDS = 12  # of fitting the palettes to the cells
 SAMPLE = 1 << 14  # about so many pixels are shown to Pillow's quantisers
 PIXEL_ART = 512  # a picture with more colours is not worth packing before it is reduced
 
@@ -50,7 +50,7 @@ def _rgb(colours: Values) -> Values:
 
 def _nearest(colours: Values, palette: Values) -> tuple[Values, Values]:
     """For each colour, the place of the nearest in the palette, and the squared distance to it."""
-    ours, theirs = (array("i", np.maximum(part, 0).astype(np.intc).tobytes()) for part in (colours, palette))
+    ours, theirs = to_ints(np.maximum(colours, 0)), to_ints(np.maximum(palette, 0))
     places, distances = ints(len(ours)), ints(len(ours))
     loops.nearest(ours, theirs, places, distances)
     return np.array(places, np.int64), np.array(distances, np.int64)
@@ -66,7 +66,7 @@ class _Matcher:
         self.solid = self.colours != CLEAR
 
     def errors(self, palettes: Sequence[Values]) -> Values:
-        """[palette, cell]"""
+        """For each palette, the error of each cell that is drawn in it."""
         far = np.full(len(self.colours), 1 << 20)
         distances = [_nearest(self.colours, palette)[1] if len(palette) else far for palette in palettes]
         return np.array([(distance * self.solid)[self.where].sum(axis=1) for distance in distances])

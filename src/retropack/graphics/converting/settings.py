@@ -7,7 +7,7 @@ from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import OptionError
 from retropack.core.numbers import whole
 from retropack.graphics import palettes
-from retropack.graphics.layouts import LAYOUTS, Entries, entries_of, layout_named
+from retropack.graphics.layouts import LAYOUTS, Entries, Layout, entries_of, layout_named
 
 SHARES = ("palette", "tiles")
 
@@ -34,7 +34,7 @@ class Keywords(TypedDict, total=False):
 # The options that have no meaning for each kind of output.
 _OF_MAPS = ("screen_blocks", "split_map", "first_tile")
 _OF_TILES = (*_OF_MAPS, "sprite", "first_palette", "max_palettes", "max_tiles")
-_OF_PALETTES = (*_OF_TILES, "palette", "keep_order", "share", "max_colours", "reduce")
+_OF_PALETTES = (*_OF_TILES, "palette", "keep_order", "share", "max_colours")
 
 
 class Settings:
@@ -51,10 +51,12 @@ class Settings:
         self.bitmap = bool(asked.get("bitmap")) or not layout.tiled
         self.sprite = asked.get("sprite") is not None
         self.mapped = not (self.bitmap or self.sprite)
+        self.cell_name = "frame" if self.sprite else "cell"  # in messages
         self.colours = LAYOUTS[layout.colours] if layout.colours else layout
         self.row = 1 << layout.bits  # colours in a palette
         self.entries = Entries(1, 8) if self.bitmap else entries_of(layout)
         self.backdrop = self.entries.backdrop or self.sprite  # whether index 0 of every palette is transparent
+        self.objects = layout  # of the sprites that the hardware draws, of which a frame may have several
         self._settle_cells(asked)
 
         self.screen_blocks = bool(asked.get("screen_blocks"))
@@ -85,15 +87,10 @@ class Settings:
             self._refuse("a bitmap has no tiles, and only one palette", *_OF_TILES)
             if self.layout.parts:
                 self._refuse(f"the layout {self.name} has no palette", *_OF_PALETTES)
-            self.layout = self.layout._replace(tile=(1, 1))
+            self.layout = self.objects = self.layout._replace(tile=(1, 1))
         elif self.sprite:
             self._refuse("a sprite has no map", *_OF_MAPS)
-            size = str(asked["sprite"])
-            if not re.fullmatch(r"\s*\d+\s*[xX]\s*\d+\s*", size):
-                raise OptionError(f"a sprite's size must be like 16x32, not {size!r}")
-            self.layout = layout_named(self.name, f"{size}/8x8")
-            if (across := self.layout.sprite_sheet) and self.layout.tile[0] > 8 * across:
-                raise OptionError(f"a frame in the layout {self.name} is at most {8 * across} pixels wide")
+            self.layout, self.objects = self._sprite_layouts(str(asked["sprite"]))
         if self.entries.block is None:
             self._refuse(f"the maps of {self.name} are always plain rows", "screen_blocks")
         if self.entries.size == 1:
@@ -101,15 +98,30 @@ class Settings:
         if not asked.get("flips", True):
             self.entries = self.entries._replace(horizontal=None, vertical=None)
 
+    def _sprite_layouts(self, text: str) -> tuple[Layout, Layout]:
+        """Those of a frame and of its objects."""
+        match = re.fullmatch(r"(\d+x\d+)(?:/(\d+x\d+))?", re.sub(r"\s*([x/])\s*", r"\1", text.strip().lower()))
+        if not match:
+            raise OptionError(f"a sprite's size must be like 16x32 or 16x32/8x16, not {text!r}")
+        sizes = match[1], match[2] or match[1]
+        if not all(0 < int(side) < 10_000 and int(side) % 8 == 0 for size in sizes for side in size.split("x")):
+            raise OptionError(f"a sprite is made of whole 8x8 tiles, so its size cannot be {text}")
+        frame, objects = (layout_named(self.name, f"{size}/8x8") for size in sizes)
+        if frame.tile[0] % objects.tile[0] or frame.tile[1] % objects.tile[1]:
+            raise OptionError(f"a frame of {sizes[0]} is not whole objects of {sizes[1]}")
+        if (across := objects.sprite_sheet) and objects.tile[0] > 8 * across:
+            raise OptionError(f"a sprite in the layout {self.name} is at most {8 * across} pixels wide")
+        return frame, objects
+
     def _settle_limits(self) -> None:
         tiles, rows = self.entries.most_tiles, self.entries.palettes
         self.first_tile = self._number("first_tile", 0, tiles - 1) or 0
         self.first_palette = self._number("first_palette", 0, rows - 1) or 0
         self.max_colours = self._number("max_colours", 1, None)
-        # Nothing tells a sprite's frames apart unless the program does, so they share one palette by default.
-        chosen = self.sprite and self.palette is None and not self.keep_order
+        # A sprite has no map to choose a palette for each frame, so by default its frames share one.
+        one_by_default = self.sprite and self.palette is None and not self.keep_order
         rows -= self.first_palette
-        self.max_palettes = self._number("max_palettes", 1, rows) or (1 if chosen else rows)
+        self.max_palettes = self._number("max_palettes", 1, rows) or (1 if one_by_default else rows)
         self.palettes_asked = "max_palettes" in self._given
         self.max_tiles = self._number("max_tiles", 1, tiles - self.first_tile if self.mapped else None)
         if self.mapped and self.max_tiles is None:
@@ -119,7 +131,7 @@ class Settings:
     def _number(self, name: str, least: int, most: int | None) -> int | None:
         if name not in self._given:
             return None
-        number = whole(name.replace("max_", "most ").replace("_", " "), self._given[name], least)
+        number = whole(name.replace("max_", "limit on ").replace("_", " "), self._given[name], least)
         if most is not None and number > most:
             raise OptionError.naming(lambda spell: f"{spell(name)} is {number:,}, and can be at most {most:,} here")
         return number

@@ -6,7 +6,7 @@ corresponding colours at the same indices.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple, TypeAlias
 
 from retropack.graphics import tilemaps
@@ -18,8 +18,8 @@ Slots: TypeAlias = dict[int, int]  # a palette, as the index of each colour
 Tile: TypeAlias = tuple[bytes, tuple[int, ...]]  # a pattern, and the index of each of its parts
 Wish: TypeAlias = tuple[tuple[int, int], ...]  # the (colour, index) pairs that would let a cell use some tile
 
-MOST_WISHES = 32  # of one cell; plain patterns have hundreds of tiles
-WORTH_A_PALETTE = 8  # a palette is added only to save a tile for every so many patterns
+MOST_WISHES = 32  # tiles that one cell tries to share; a simple pattern may have hundreds
+WORTH_A_PALETTE = 8  # a further palette must save one tile in so many
 
 
 class Look(NamedTuple):
@@ -42,7 +42,7 @@ def looks_of(pixels: Values, entries: Entries) -> list[Look]:
     for cell in zip(*ways, strict=True):
         patterns = defaultdict(set)
         for way in cell:
-            parts = {colour: number for number, colour in enumerate(dict.fromkeys(way))}
+            parts = dict(zip(dict.fromkeys(way), count()))
             patterns[bytes(map(parts.__getitem__, way))].add(tuple(parts))
         pattern = min(patterns)
         looks.append(Look(frozenset(cell[0]), pattern, tuple(sorted(patterns[pattern]))))
@@ -89,7 +89,7 @@ def choose(looks: Sequence[Look], palettes: Sequence[Slots]) -> list[int]:
     rows = {}
 
     def rank(option: tuple[Tile, int]) -> tuple[bool, int, tuple[int, ...], int]:
-        """Cells that can share several tiles must all prefer the same."""
+        """A tile that is already stored comes first, then the most widely usable. All cells break ties alike."""
         tile, row = option
         return tile not in taken, -users[tile], tile[1] if users[tile] > 1 else (), row
 
@@ -106,13 +106,14 @@ def with_swaps(
     looks = list(dict.fromkeys(looks))
     patterns = len({look.pattern for look in looks})
     price = max(1.0, patterns / WORTH_A_PALETTE)
+    # Recolouring never leaves fewer tiles than patterns, so a limit below that is not worth any palettes.
     limit = most_tiles if most_tiles and patterns <= most_tiles else len(looks)
     trials = []
     while True:
         rows = choose(looks, palettes)
         tiles = [look.tile(palettes[row]) for look, row in zip(looks, rows, strict=True)]
         users = Counter(tiles)
-        # Tiles of one colour all have the same pattern, but pack to nothing.
+        # Tiles of one colour all have the same pattern, but they pack so small that they are worth no palette.
         drawn = [pattern for pattern, indices in users if len(indices) > 1]
         used = [palettes[row] for row in sorted(set(rows))]
         excess = max(0, len(users) - limit)

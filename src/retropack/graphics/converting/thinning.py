@@ -1,19 +1,44 @@
-"""Brings the number of tiles down, by drawing some cells as others that look much like them."""
+"""Keeps to the limit on tiles: by refusing, or by drawing some cells as others that look much like them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from retropack.core.errors import LimitError
 from retropack.graphics import tilemaps
 from retropack.graphics.colours import Values
-from retropack.graphics.converting.cells import CLEAR, to_parts
-from retropack.graphics.converting.tileset import TileSet
+from retropack.graphics.converting.cells import OR_REDUCE, Cells, Indexed
+from retropack.graphics.converting.rgb import CLEAR, to_parts
+from retropack.graphics.converting.settings import Settings
+from retropack.graphics.converting.tileset import TileSet, merged
 from retropack.graphics.layouts import Entries
+from retropack.graphics.tiles import tile_bytes
 
 AT_ONCE = 256  # cells that are compared with all the others in one product
 SHARE_A_ROUND = 4  # a round drops at most one tile in so many
 
 
-def stand_ins(
+def within_limit(cells: Cells, indexed: Indexed, settings: Settings) -> tuple[Indexed, TileSet]:
+    """The cells and their tiles, of which there are no more than are allowed."""
+    found = merged(indexed.pixels, settings.entries)
+    count, most = len(found.tiles), settings.max_tiles
+    if most is None or count <= most:
+        return indexed, found
+    if not settings.reduce:
+        raise LimitError(
+            f"there are {count:,} different tiles, {count - most:,} more than the {most:,} allowed; the first that "
+            f"does not fit is at {cells.place(int((found.numbers == most).argmax()))}; "
+            f"repeat more of them, {OR_REDUCE}",
+            (count - most) * tile_bytes(settings.layout),
+        )
+    drawn = indexed.drawn(settings.backdrop, cells.has_clear)
+    sources, flips = _stand_ins(cells.pixels, drawn, cells.counts, found, most, settings.entries)
+    pixels = indexed.pixels[sources]
+    for way, bits in tilemaps.flipped(pixels.copy(), settings.entries):
+        pixels[flips == bits] = way[flips == bits]
+    return Indexed(indexed.palettes, indexed.rows[sources], pixels), merged(pixels, settings.entries)
+
+
+def _stand_ins(
     wanted: Values, drawn: Values, counts: Values, found: TileSet, most: int, entries: Entries
 ) -> tuple[Values, Values]:
     """For each cell, the cell to draw in its place and the bits that flip it, such that `most` tiles are left.
@@ -60,5 +85,5 @@ def _nearest(cells: Values, among: Values, entries: Entries, others: bool = Fals
 
 
 def _points(cells: Values, with_alpha: bool) -> NDArray[np.float32]:
-    """Parts of six bits keep every sum exact in these floats, and so the same on every machine."""
+    """Each cell as a vector. Only six bits of each part are kept, so that sums are exact, and alike on any machine."""
     return (to_parts(cells)[..., : 3 + with_alpha] >> 2).reshape(len(cells), -1).astype(np.float32)

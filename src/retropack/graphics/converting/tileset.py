@@ -1,22 +1,24 @@
 """Stores equal and flipped tiles once, in an order that packs small, and writes the maps that name them."""
 
-from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from retropack.codecs.api import pack
+from retropack.core.buffers import Ints
 from retropack.graphics import tilemaps
 from retropack.graphics import tiles as sheets
 from retropack.graphics.colours import Pixels, Values
+from retropack.graphics.converting import loops
+from retropack.graphics.converting.cells import to_ints
 from retropack.graphics.converting.settings import Settings
 from retropack.graphics.layouts import Entries
 
 # Orders are judged by one typical LZ format, so that the result does not depend on how it is packed afterwards.
 JUDGE = "lz10"
 WINDOW = 4096
-SHORTEST_COPY = 3
+SHORTEST_COPY = 3  # bytes; tiles are compared by their pieces of this length
 
 
 class TileSet(NamedTuple):
@@ -55,7 +57,7 @@ def map_of(found: TileSet, rows: Values, grid: Values, settings: Settings) -> by
     entries = settings.entries
     numbers = found.numbers + settings.first_tile
     if entries.bank is not None:
-        numbers = tilemaps.tile_numbers(numbers, entries) | numbers >> entries.tile_bits << entries.bank
+        numbers = numbers & (1 << entries.tile_bits) - 1 | numbers >> entries.tile_bits << entries.bank
     words = (numbers | found.flips | rows + settings.first_palette << entries.palette)[grid]
     if settings.screen_blocks and entries.block:
         across, down = entries.block
@@ -81,32 +83,15 @@ def _by_likeness(tiles: Pixels, first: int, settings: Settings) -> list[tuple[in
     data = np.frombuffer(packed, np.uint8).reshape(len(tiles) * len(ways), -1).astype(np.int64)
     size = data.shape[1]
     runs = sum(data[:, at : size - SHORTEST_COPY + 1 + at] << 8 * at for at in range(SHORTEST_COPY))
-    pieces = [sorted(set(row)) for row in np.asarray(runs).tolist()]
-    holders = defaultdict(list)
-    for candidate, own in enumerate(pieces):
-        for piece in own:
-            holders[piece].append(candidate)
-    having = {piece: np.array(candidates) for piece, candidates in holders.items()}
+    pieces = np.unique(runs, return_inverse=True)[1].reshape(len(data), -1)
+    # Each pair of a candidate and one of its pieces, once.
+    candidates, own = np.divmod(np.unique(np.arange(len(data))[:, None] * pieces.size + pieces), pieces.size)
+    order = loops.chain(
+        *_lists(candidates, own), *_lists(own, candidates), len(ways), WINDOW // size, first * len(ways)
+    )
+    return [(candidate // len(ways), ways[candidate % len(ways)][1]) for candidate in order]
 
-    sizes = np.array([len(own) for own in pieces])
-    known = np.zeros(len(pieces))  # how many of each candidate's pieces are in the window
-    copies = dict.fromkeys(having, 0)
-    window: deque[int] = deque()
-    order = []
-    candidate = first * len(ways)
-    for _ in tiles:
-        number, way = divmod(candidate, len(ways))
-        order.append((number, ways[way][1]))
-        known[number * len(ways) : (number + 1) * len(ways)] = -np.inf
-        window.append(candidate)
-        for piece in pieces[candidate]:
-            copies[piece] += 1
-            if copies[piece] == 1:
-                known[having[piece]] += 1
-        if len(window) * size > WINDOW:
-            for piece in pieces[window.popleft()]:
-                copies[piece] -= 1
-                if not copies[piece]:
-                    known[having[piece]] -= 1
-        candidate = int((known / sizes).argmax())
-    return order
+
+def _lists(keys: Values, items: Values) -> tuple[Ints, Ints]:
+    """Where each key's items start, and the items in the order of their keys."""
+    return to_ints(np.append(0, np.bincount(keys).cumsum())), to_ints(items[keys.argsort(kind="stable")])
