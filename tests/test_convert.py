@@ -116,7 +116,7 @@ def test_planted_palettes_are_found_where_a_greedy_pass_fails(palettes, pool, ce
     assert len(Packer([frozenset(cell) - {int(made.backdrop[1:], 16)} for cell in numbers], 15)) > palettes
 
 
-def test_a_near_miss_is_searched_for_longer_before_it_is_refused():
+def test_a_picture_fits_though_a_greedy_pass_needs_three_times_the_palettes():
     picture = planted(8, pool=24, cells=896, each=(4, 8), seed=1)
     assert np.array_equal(drawn(convert(save(picture), "snes4"), "snes4"), picture)
 

@@ -13,9 +13,9 @@ from retropack.graphics.converting.settings import Settings
 from retropack.graphics.indexing import KEY_COLOURS
 
 # Tries of the search: to compare choices of colour 0, to improve the best of them, and before a picture is refused.
-QUICK, THOROUGH, LAST = 6, 100, 600
-HOPELESS = 3  # no search is made if the greedy pass needs this many times the palettes that there are
-NEAR_MISS = 2  # the last search is made if at most so many palettes are missing
+QUICK, THOROUGH, LAST = 6, 100, 200
+FAR_OFF = 3  # from so many times the palettes that there are, taking them away one by one is too slow
+NEAR_MISS = 2  # the last search is long only if at most so many palettes are missing
 
 
 def zeros_for(cells: Cells, settings: Settings) -> list[int | None]:
@@ -54,15 +54,16 @@ def packed(cells: Cells, zeros: list[int | None], settings: Settings) -> tuple[i
 
 def _search(packers: Iterable[Packer], most: int) -> None:
     """Spends most of the effort on the best choice of colour 0, and more where it may save a refusal."""
-    hopeful = [packer for packer in packers if len(packer) <= HOPELESS * most and packer.least <= most]
+    hopeful = [packer for packer in packers if packer.least <= most]
     for packer in hopeful:
-        packer.search(QUICK)
-    hopeful.sort(key=len)
-    for packer in hopeful[:1]:
-        packer.search(THOROUGH)
-    for rank, packer in enumerate(hopeful):
-        if most < min(map(len, hopeful)) <= most + NEAR_MISS:
-            packer.search(THOROUGH if rank else LAST, most)
+        if len(packer) <= FAR_OFF * most or packer.reach(most, QUICK):
+            packer.search(QUICK)
+    for rank, packer in enumerate(sorted(hopeful, key=len)):
+        if rank == 0 and len(packer) <= FAR_OFF * most:
+            packer.search(THOROUGH)
+        fewest = min(map(len, hopeful))
+        if fewest > most:
+            packer.reach(most, LAST if rank == 0 and fewest <= most + NEAR_MISS else LAST // 10)
 
 
 def _possible(cells: Cells, sets: list[Colours], zeros: list[int | None], settings: Settings) -> list[int | None]:

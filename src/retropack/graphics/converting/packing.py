@@ -39,24 +39,27 @@ class Packer:
 
     def search(self, tries: int, enough: int = 1) -> None:
         """Take palettes away until `enough` are left, or until so many tries do not mend the loss of one."""
-        while len(self) > max(self.least, enough) and (found := self._with_one_less(tries)):
-            self._best = _greedy(_largest(found), self._room)
+        while len(self) > max(self.least, enough) and self.reach(len(self) - 1, tries):
+            pass
 
-    def _with_one_less(self, tries: int) -> list[int] | None:
+    def reach(self, count: int, tries: int) -> bool:
+        """Go straight down to `count` palettes, if one of so many tries finds a way."""
         sets = [_places(mask) for mask in self._masks]
         starts, members = array("i", accumulate(map(len, sets), initial=0)), array("i", chain(*sets))
-        # The palettes take turns to be left out, beginning with the one that holds the fewest sets.
+        # The palettes take turns to be left out, beginning with those that hold the fewest sets.
         best = sorted(self._best, key=lambda palette: sum(not mask & ~palette for mask in self._masks))
         for turn in range(tries):
-            kept = best[: turn % len(best)] + best[turn % len(best) + 1 :]
+            left_out = {(turn + step) % len(best) for step in range(len(best) - count)}
+            kept = [palette for place, palette in enumerate(best) if place not in left_out]
             lacking = array("i", [~palette >> place & 1 for place in range(len(self._colours)) for palette in kept])
             self._tries += 1
-            if homes := mend(starts, members, lacking, len(kept), self._room, STEPS, self._tries):
-                found = [0] * len(kept)
+            if homes := mend(starts, members, lacking, count, self._room, STEPS, self._tries):
+                found = [0] * count
                 for mask, home in zip(self._masks, homes, strict=True):
                     found[home] |= mask
-                return found
-        return None
+                self._best = _greedy(_largest(found), self._room)
+                return True
+        return False
 
 
 def _places(mask: int) -> list[int]:
