@@ -66,6 +66,17 @@ class Game:
         """Bytes that it is known to use, besides its streams. They are never taken for padding."""
         return ()
 
+    def spare(self) -> Iterable[range]:
+        """Bytes that it is known not to use, though they may not look like padding."""
+        return ()
+
+    def neighbours(self, old: Hit) -> Sequence[Hit]:
+        """The streams of its region, itself among them, that may be moved to make room for it.
+
+        All their pointers must be known, and the game must be able to read them from any byte of the region.
+        """
+        return ()
+
     def region_for(self, old: Hit) -> range:
         """Where a stream may be moved to."""
         return self.image.in_file([self.image.platform.reach(old.offset - self.image.start)])[0]

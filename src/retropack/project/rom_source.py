@@ -67,6 +67,7 @@ class RomSource:
                 faults.add(asset.file, error)
         faults.check()
         rom, warnings = editor.finish()
+        changes = {name: editor.settled(change) for name, change in changes.items()}
         for name in list(changes)[-1:]:
             changes[name] = changes[name]._replace(warnings=changes[name].warnings + warnings)
         return Built(rom_outputs(self.image, rom, target.output, target.patch), changes)

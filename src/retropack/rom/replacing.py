@@ -17,6 +17,7 @@ from retropack.platforms.image import Image
 from retropack.records.hits import Edited, Hit, Replacement
 from retropack.rom.free_ranges import Pairs, free_ranges
 from retropack.rom.locating import locate
+from retropack.rom.rearranging import Bank
 from retropack.rom.usage import Usage
 
 
@@ -74,7 +75,9 @@ class Editor:
         self.assets = assets
         self.head = bytes(self.image.data[: self.image.start])  # a copier header, which stays as it is
         self.rom = bytearray(self.image.rom)
-        self.written: list[tuple[int, Packed]] = []
+        self.written: dict[int, tuple[int, Packed]] = {}  # by the old offset, the new one and what is there
+        self.rewritten: dict[int, tuple[int, ...]] = {}  # by the old offset, the pointers that have changed
+        self.banks: dict[int, Bank] = {}  # those that have been rearranged, by the old offset of each of their streams
 
     @cached_property
     def usage(self) -> Usage:
@@ -85,20 +88,28 @@ class Editor:
         old = self._locate(edit)
         choices = self._pack(old, edit)
         room = self.usage.slot_size(old)
-        new, target = self._place(old, room, choices)
-        self._write(target, new.data[: new.stream.packed_size])
-        self.written.append((target, new))
-        rewritten, notes = self._point(old, target, new.stream)
+        try:
+            placed = None if old.offset in self.banks else self._place(old, room, choices)
+        except LimitError:
+            if not (self.relocate and not self.free and edit.known and self._open_bank(old)):
+                raise
+            placed = None
+        notes = self._put(old, *placed) if placed else self._rearrange(old, choices[0])
+        (target, new), rewritten = self.written[old.offset], self.rewritten[old.offset]
         warnings = (*new.stream.warnings, *self._doubts(old, target, len(edit.raw)), *notes)
         sizes = new.stream.packed_size, len(edit.raw), room
         return Replacement(old.offset, target, new.stream.format, *sizes, rewritten, warnings)
+
+    def settled(self, change: Replacement) -> Replacement:
+        """A report brought up to date, since a later replacement may have moved its stream to make room."""
+        return change._replace(offset=self.written[change.old_offset][0], pointers=self.rewritten[change.old_offset])
 
     def finish(self) -> tuple[bytes, tuple[str, ...]]:
         """The new file, with its checksums mended and every replacement read back; and warnings about all of it."""
         platform = self.image.platform
         warnings = tuple(platform.mend(self.image.rom, self.rom)) if self.written else ()
         data = self.head + self.rom
-        for offset, new in self.written:
+        for offset, new in self.written.values():
             with suppress(Error):
                 if read_with(data, new.stream.format, offset, new.reading)[:2] == new.stream[:2]:
                     continue
@@ -177,13 +188,51 @@ class Editor:
             )
         return new, target
 
-    def _point(self, old: Hit, target: int, new: Stream) -> tuple[tuple[int, ...], list[str]]:
-        """Bring the pointers up to date. Returns the offsets of those that changed, and warnings."""
-        rewrites = list(self.game.rewrites(old, target, new))
-        changed = [each for each in rewrites if self.image.data[each.at : each.at + len(each.data)] != each.data]
-        for each in changed:
+    def _open_bank(self, old: Hit) -> bool:
+        """Gather the streams that may make room for this one, with all their space. Says whether there are any."""
+        streams = [hit for hit in self.game.neighbours(old) if self.usage.slot_size(hit) >= hit.packed_size]
+        if all(hit.offset != old.offset for hit in streams):
+            return False
+        edited = {hit.offset: self.written[hit.offset] for hit in streams if hit.offset in self.written}
+        space = [range(hit.offset, hit.offset + self.usage.slot_size(hit)) for hit in streams]
+        space += [range(at, at + new.stream.packed_size) for at, new in edited.values()]
+        bank = Bank(self.image, streams, space + self.usage.free_for(old))
+        bank.packed |= {offset: new.data for offset, (_, new) in edited.items()}
+        self.banks |= dict.fromkeys(bank.streams, bank)
+        return True
+
+    def _rearrange(self, old: Hit, new: Packed) -> list[str]:
+        """Write a whole bank again with the new stream in it, and return warnings."""
+        bank = self.banks[old.offset]
+        before, bank.packed[old.offset] = bank.packed[old.offset], new.data
+        targets, excess = bank.arrange()
+        if excess:
+            bank.packed[old.offset] = before
+            raise LimitError(
+                f"the new data packs to {len(new.data):,} bytes, and no free space holds it: with the other streams of "
+                f"its bank packed again, it is {excess:,} too long; simplify the data, or name a range of that bank "
+                "that the game does not use with --free START-END",
+                excess,
+            )
+        for gap in bank.gaps:  # blank, so that the game can tell later what is left over
+            if any(at in gap for at in [*targets, *targets.values()]):
+                self._write(gap.start, b"\xff" * len(gap))
+        for offset, hit in bank.streams.items():
+            stream = read_with(bank.packed[offset], hit.format, 0, {})
+            self._put(hit, Packed(bank.packed[offset], stream, {}), targets[offset])
+        others = ["the other streams of its bank were packed again, and moved to make room"] * (len(targets) > 1)
+        return self._put(old, new, targets[old.offset]) + others
+
+    def _put(self, old: Hit, new: Packed, target: int) -> list[str]:
+        """Write a stream and bring its pointers up to date. Returns warnings."""
+        self._write(target, new.data[: new.stream.packed_size])
+        self.written[old.offset] = target, new
+        rewrites = list(self.game.rewrites(old, target, new.stream))
+        for each in rewrites:
             self._write(each.at, each.data)
-        return tuple(each.at for each in changed), [each.warning for each in rewrites if each.warning]
+        changed = [each for each in rewrites if self.image.data[each.at : each.at + len(each.data)] != each.data]
+        self.rewritten[old.offset] = tuple(each.at for each in changed)
+        return [each.warning for each in rewrites if each.warning]
 
     def _doubts(self, old: Hit, target: int, size: int) -> Iterator[str]:
         for at, why in self.usage.false_pointers(old.offset) if target != old.offset else ():

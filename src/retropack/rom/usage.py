@@ -77,8 +77,12 @@ class Usage:
         return None
 
     def largest_free(self, old: Hit) -> int:
+        return max([0, *map(len, self.free_for(old))])
+
+    def free_for(self, old: Hit) -> list[range]:
+        """What is still free where the stream may go."""
         region = self.game.region_for(old)
-        return max([0, *(min(free.stop, region.stop) - max(free.start, region.start) for free in self._free)])
+        return [range(max(free.start, region.start), min(free.stop, region.stop)) for free in self._free]
 
     def _placer(self, new: Stream) -> Callable[[int], int]:
         """The function that moves an offset up to the next one at which a stream may start."""
@@ -122,9 +126,10 @@ class Usage:
             parts = list(map(range, named_free.starts, named_free.stops))
             first_named = [next(k for k, each in enumerate(self.named_free) if each.start in part) for part in parts]
             return [gap for _, part in sorted(zip(first_named, parts, strict=True)) for gap in in_use.gaps(part)]
-        reached = Ranges([*taken, *self._reached_by_pointers()])
-        growth = [gap for part in image.in_file([platform.growth(image.rom)]) for gap in in_use.gaps(part)]
-        return growth + [gap for part in image.in_file(platform.padding(image.rom)) for gap in reached.gaps(part)]
+        spare = [*image.in_file([platform.growth(image.rom)]), *self.game.spare()]
+        sure = [gap for part in spare for gap in in_use.gaps(part)]
+        reached = Ranges([*taken, *spare, *self._reached_by_pointers()])
+        return sure + [gap for part in image.in_file(platform.padding(image.rom)) for gap in reached.gaps(part)]
 
     def _reached_by_pointers(self) -> Iterator[range]:
         """Data that a pointer leads to has no known length, so it may run on until the next known stream."""

@@ -2,11 +2,13 @@
 
 import re
 import zlib
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from retropack.codecs.codec import Stream
+from retropack.core.ranges import Ranges
 from retropack.games.game import Game, Rewrite
 from retropack.games.micro_machines import sms_catalogue as catalogue
 from retropack.games.micro_machines.sms_catalogue import WINDOW, Listed, Pointer
@@ -100,7 +102,28 @@ class MicroMachines(Game):
     def slot_size(self, old: Hit) -> int:
         listed = catalogue.streams().get(old.name or "")
         at_home = listed and self.image.start + listed.offset == old.offset
-        return max(old.packed_size, listed.room) if listed and at_home else old.packed_size
+        return max(old.packed_size, listed.room if listed and at_home else 0, self._with_blanks(old))
+
+    def _with_blanks(self, old: Hit) -> int:
+        """A stream's length with the FF bytes after it, if they run to the end of a place that holds only streams."""
+        start = old.offset - self.image.start
+        k = bisect_right(self._stream_places.starts, start) - 1
+        rest = self.image.rom[start + old.packed_size : self._stream_places.stops[k]] if k >= 0 else b""
+        return old.packed_size + (0 if bytes(rest).strip(b"\xff") else len(rest))
+
+    @cached_property
+    def _stream_places(self) -> Ranges:
+        slots = [range(each.offset, each.offset + each.room) for each in catalogue.streams().values() if each.pointers]
+        return Ranges([*slots, *(range(start, start + size) for start, size, _ in catalogue.FILLER)])
+
+    def spare(self) -> Iterable[range]:
+        rom = self.image.rom
+        parts = [(range(start, start + size), crc) for start, size, crc in catalogue.FILLER]
+        return self.image.in_file(part for part, crc in parts if zlib.crc32(rom[part.start : part.stop]) == crc)
+
+    def neighbours(self, old: Hit) -> Sequence[Hit]:
+        """Only the catalogue's, since a hack may have pointers to its own streams that are not known."""
+        return [hit for hit in self._streams if hit.name and hit.pointers and hit.offset in self.region_for(old)]
 
     def reserved(self) -> Iterable[range]:
         """The slots that streams may grow back into, the pointers, the unpacked assets and each bank's number."""

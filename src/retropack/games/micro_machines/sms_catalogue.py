@@ -72,6 +72,28 @@ PLAIN_MAPS = {
     "head_to_head_text_map": (0x2B5BE, 20),
 }
 
+# What the disassembly marks as filler: the start, the length and the CRC that shows it to be still unused.
+FILLER = (
+    (0x0C014, 108, 0xFD6CC043),
+    (0x0FFD3, 44, 0x9AC38E3D),
+    (0x10014, 108, 0x725BEDBD),
+    (0x13F68, 151, 0x021C30BA),
+    (0x14014, 108, 0x3D1E301B),
+    (0x17FD2, 45, 0x40517DB0),
+    (0x18014, 108, 0xCE2165B9),
+    (0x1BF45, 186, 0x4960E4F8),
+    (0x1C014, 108, 0x9EA0524D),
+    (0x1FB81, 1150, 0x8DB63C94),
+    (0x20014, 108, 0x8C779D6C),
+    (0x23FB7, 72, 0x051CC1CC),
+    (0x24014, 108, 0x8C779D6C),
+    (0x27EFB, 260, 0xEFD25577),
+    (0x28014, 108, 0x8C779D6C),
+    (0x2BE8B, 372, 0x91AF7AF4),
+    (0x3BD0F, 752, 0x5ED6080E),
+    (0x3FF79, 134, 0x0D6A3F43),
+)
+
 
 @cache
 def streams() -> dict[str, Listed]:
