@@ -392,12 +392,12 @@ BLOCKS = [1, 1, 1, 1, 5, 5, 5, 5, 2, 3, 0, 0, 4, 0, 0, 0]
 TRACK = "previews/one.png"
 
 
-def tracks(two=b"\x00\x01"):
+def tracks(two=b"\x00\x01", table=b"\2\0\3\1"):
     blocks = 'blocks = { asset = "blocks", width = 2, height = 2, bits = 2, table = "table", companions = [%s] }'
     more = blocks % '{ asset = "walls", start = 1, count = 2 }'
     raws = {
         "blocks": words(BLOCKS),
-        "table": b"\2\0\3\1",
+        "table": table,
         "walls": b"-aabbccdd-",
         "one_map": b"\xc0\x81\x42\x01",
         "two_map": two,
@@ -421,7 +421,16 @@ def test_a_shared_block_is_copied_with_its_companions():
     raws = made.build()
     assert (track(raws, "one") == wanted).all()
     assert (track(raws, "two") == track(made.raws, "two")).all()
-    assert (raws["one_map"], raws["walls"]) == (b"\xc0\x83\x42\x01", b"-aaaaccdd-")
+    assert (raws["one_map"], raws["walls"]) == (b"\xc0\x83\x42\x01", b"-aabbccbb-")
+
+
+def test_an_unused_name_is_led_to_an_unused_block():
+    made = tracks(table=b"\2\0\3\0")
+    wanted = dab(TRACK, 17, 1)
+    raws = made.build()
+    assert (track(raws, "one") == wanted).all()
+    assert (track(raws, "two") == track(made.raws, "two")).all()
+    assert (raws["table"], raws["walls"]) == (b"\2\0\3\1", b"-aabbccbb-")
 
 
 def test_a_block_of_its_own_is_painted_in_place():
@@ -438,7 +447,7 @@ def test_an_equal_block_is_taken():
     pixels[:, 16:32] = pixels[:, :16]
     save(TRACK, pixels)
     assert made.build() == made.raws | {"one_map": b"\xc0\x80\x42\x01"}
-    assert "now block 2, with its share of walls" in made.warnings
+    assert "now block 0, with its share of walls" in made.warnings
 
 
 def test_without_an_unused_block_the_error_says_where_the_block_is_used():

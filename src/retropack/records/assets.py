@@ -68,7 +68,8 @@ class Blocks(NamedTuple):
     bits: int = 8  # the low bits of a byte of the map that name a block; the others are the game's own
     table: str | None = None  # an asset whose bytes turn that number into a place in `asset`
     # Assets that hold something else for each block, such as where its walls are. A part's `start` is the byte at
-    # which the first block's share begins, and its `count` is the bytes that each block has.
+    # which the first block's share begins, and its `count` is the bytes that each block has. The shares go by the
+    # numbers in the map, before `table`.
     companions: tuple[Part, ...] = ()
 
 
