@@ -38,7 +38,9 @@ def editing_options(function: F) -> F:
 def print_changes(changes: Mapping[str, Replacement], err: bool) -> None:
     for name, change in changes.items():
         where = f"in place at 0x{change.offset:X}, which holds {change.room:,}"
-        if not change.offset and not change.old_offset:
+        if change.offset == change.old_offset and change.packed_size > change.room:
+            where = f"in place at 0x{change.offset:X}, grown from {change.room:,}"
+        elif not change.offset and not change.old_offset:
             where = f"of {change.room:,} at most"
         elif change.offset != change.old_offset:
             where = f"moved from 0x{change.old_offset:X} to 0x{change.offset:X}"

@@ -31,6 +31,7 @@ def place_options(function: F) -> F:
             "--address", type=_address, metavar="A", help="The same, as the console sees it: DC:FECD, 0x08123456."
         ),
         click.option("--asset", metavar="NAME", help="The same, by its name in a known game, as `scan` lists it."),
+        click.option("--path", metavar="PATH", help="A file in the image, as `scan` lists it; --offset is then in it."),
         image_option,
     )
 
@@ -47,6 +48,7 @@ class Place(NamedTuple):
     address: int | None
     asset: str | None
     image: str | None
+    path: str | None
 
     @classmethod
     def take(cls, flags: dict[str, Any]) -> "Place":
@@ -54,13 +56,16 @@ class Place(NamedTuple):
 
     def resolve(self, file: bytes, format: str | None) -> Found:
         """The stream's offset and format. Both may come from the tables of a known game."""
-        if not any(self) and self.address is None:
+        if not any(self) and self.address is None and self.path is None:
             return Found(file, 0, format, {})
         from retropack.games import game_of
         from retropack.platforms.image import Image
-        from retropack.rom.locating import locate
+        from retropack.rom.locating import locate, locate_file
 
         image = Image(file, self.image)
+        if self.path is not None:
+            data, format, offset = locate_file(image, self.path, self.address, self.asset).stream(format, self.offset)
+            return Found(data, offset, format, {})
         if self.address is None and self.asset is None and (format or not self.offset):
             return Found(image.data, self.offset or 0, format, {})
         offset, hit = locate(game_of(image), self.offset, self.address, self.asset)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from retropack.cli.console import print_json, print_table, progress, read_input
+from retropack.cli.console import print_json, print_table, progress, read_input, warn
 from retropack.cli.params import FILE, OUTPUT, FormatName, json_option, number
 from retropack.cli.places import image_option
 from retropack.codecs.options import flags_for
@@ -10,7 +10,7 @@ from retropack.core.files import file_named, spare_inputs, write_files
 from retropack.games import GAMES
 from retropack.platforms.image import Image
 from retropack.records.hits import Hit
-from retropack.rom.scanning import scan
+from retropack.rom.scanning import scanned
 
 
 @click.command("scan")
@@ -40,17 +40,23 @@ def command(
     image: str | None,
     as_json: bool,
 ) -> None:
-    """Find the packed streams in a ROM, or in any file."""
+    """Find the packed streams in a ROM, or in any file, and list the files that it holds."""
     source = Image(read_input(rom), image)
     with progress("Scanning"):
-        hits = scan(source.file, formats=formats, min_size=min_size, max_size=max_size, all=doubtful, image=image)
+        hits, warnings = scanned(source, formats, min_size, max_size, doubtful, with_files=image != "plain")
         if html:
             from retropack.rom.report import contact_sheet
 
             spare_inputs([Path(rom)], [Path(html)])
             write_files({file_named(html): contact_sheet(source, hits, rom)})
+    warn(warnings)
+    files = sum(hit.path is not None for hit in hits)
     if as_json:
         print_json([{key: value for key, value in hit._asdict().items() if value is not None} for hit in hits])
+    elif files:
+        print_table(("offset", "format", "packed", "size", "path"), [_file_row(hit) for hit in hits])
+        others = f" and {len(hits) - files:,} other streams" if len(hits) > files else ""
+        click.echo(f"{files:,} files{others} in this {source.kind} image")
     else:
         if hits:
             header = ("offset", "address", "format", "packed", "size", "name", "pointers")
@@ -62,6 +68,11 @@ def command(
         if matching or (game.recognises(source) and game.names()):
             counts = f"{len(matching)} of the {len(game.names())} assets"
             click.echo(f"{counts} in the catalogue of {game.title} are listed with their CRC", err=as_json)
+
+
+def _file_row(hit: Hit) -> list[object]:
+    path = hit.path or (None if hit.convincing else "(doubtful)")
+    return [f"0x{hit.offset:06X}", hit.format, hit.packed_size, hit.size, path]
 
 
 def _row(image: Image, hit: Hit) -> list[object]:

@@ -6,6 +6,8 @@ from typing import SupportsIndex
 
 from retropack.codecs.api import read_with
 from retropack.codecs.options import Options
+from retropack.containers.container import Container
+from retropack.containers.nitro import ARCHIVE
 from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import DataError, Error, OptionError
 from retropack.core.numbers import whole
@@ -37,6 +39,10 @@ class Image:
     def title(self) -> str:
         title = self.platform.title
         return bytes(self.rom[title.start : title.stop]).decode("ascii", "replace").strip("\0 ")
+
+    @cached_property
+    def container(self) -> Container | None:
+        return self.platform.container(self.rom)
 
     @cached_property
     def pointers(self) -> Pointers:
@@ -89,6 +95,8 @@ class Image:
 
 
 def _recognise(file: memoryview) -> Platform:
+    if file[: len(ARCHIVE)] == ARCHIVE:  # its members may spell a console's header by chance
+        return PLAIN
     best, most = PLAIN, 0
     for platform in PLATFORMS.values():
         data = platform.straightened(file)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from retropack.containers.container import Container
 from retropack.core.buffers import Bytes, ints
 from retropack.core.pointers import Mention, Pointers
 
@@ -24,6 +25,7 @@ class Platform:
     largest = 0  # the size to which a cartridge may grow
     pointer_size = 0  # 0 where pointers cannot be told from other data surely enough to rewrite them
     short_pointers = False  # any bytes may spell an address, so there are no `pointers`, and `scan` weighs `mentions`
+    clears_slots = False  # what a new stream leaves of the old one is set to zero
 
     # Recognising an image.
 
@@ -42,6 +44,14 @@ class Platform:
     def as_given(self, data: bytes, file: memoryview) -> bytes:
         """The reverse of `straightened`: edited data, in the order that `file` has."""
         return data
+
+    def container(self, rom: memoryview) -> Container | None:
+        """What holds its files, if it has any. A file of no console may be an archive that was taken from one."""
+        if self.header:
+            return None
+        from retropack.containers.loose import container_in
+
+        return container_in(rom)
 
     # Addresses and pointers.
 

@@ -12,7 +12,7 @@ from retropack.core.files import read_file
 from retropack.games import game_of
 from retropack.platforms.image import Image
 from retropack.records.assets import Asset, Contents
-from retropack.records.hits import Hit
+from retropack.records.hits import Hit, Replacement
 from retropack.records.source import Built, Faults, Source, Target
 from retropack.rom.outputs import rom_outputs
 from retropack.rom.replacing import Edit, Editor
@@ -20,7 +20,19 @@ from retropack.rom.scanning import find
 
 
 def open_rom(path: Path, kind: str | None) -> Source:
-    return RomSource(path, Image(read_file(path), kind))
+    image = Image(read_file(path), kind)
+    if image.container is None:
+        return RomSource(path, image)
+    from retropack.project.file_source import FileSource  # which builds on this module
+
+    return FileSource(path, image)
+
+
+def with_warnings(changes: dict[str, Replacement], warnings: tuple[str, ...]) -> dict[str, Replacement]:
+    """Warnings about the whole image go with the last change."""
+    for name in list(changes)[-1:]:
+        changes[name] = changes[name]._replace(warnings=changes[name].warnings + warnings)
+    return changes
 
 
 class RomSource:
@@ -51,6 +63,12 @@ class RomSource:
         return self.image.colours_at(place, size)
 
     def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
+        rom, changes = self.edited(assets, changed, target, faults)
+        return Built(rom_outputs(self.image, rom, target.output, target.patch), changes)
+
+    def edited(
+        self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults
+    ) -> tuple[bytes, dict[str, Replacement]]:
         editor = Editor(self.game, target.relocate, target.free, self._streams(assets))
         known = {hit.offset: hit for hit in self.game.streams()} if changed else {}
         changes = {}
@@ -67,10 +85,7 @@ class RomSource:
                 faults.add(asset.file, error)
         faults.check()
         rom, warnings = editor.finish()
-        changes = {name: editor.settled(change) for name, change in changes.items()}
-        for name in list(changes)[-1:]:
-            changes[name] = changes[name]._replace(warnings=changes[name].warnings + warnings)
-        return Built(rom_outputs(self.image, rom, target.output, target.patch), changes)
+        return rom, with_warnings({name: editor.settled(change) for name, change in changes.items()}, warnings)
 
     def _reading(self, asset: Asset) -> Options:
         """The options that read an asset. Where nothing else says how long it is, it takes the rest of the image."""

@@ -9,7 +9,8 @@ class Hit(NamedTuple):
     """A stream in an image. `pointers` are the offsets of its pointers, or of a game's table entries for it.
 
     `unmodified` says whether a catalogued asset still has its CRC, and is None for any other. `options` are those
-    that are needed to read it, if any.
+    that are needed to read it, if any. A file in an image has a `path`; if it lies in a packed archive, its `offset`
+    is that of the archive.
     """
 
     offset: int
@@ -22,6 +23,7 @@ class Hit(NamedTuple):
     convincing: bool = True
     unmodified: bool | None = None
     options: Options | None = None
+    path: str | None = None
 
 
 def extent(hit: Hit) -> range:

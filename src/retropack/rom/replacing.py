@@ -5,19 +5,22 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, SupportsIndex
 
-from retropack.codecs import named, reader_of
+from retropack.codecs import RAW, named, reader_of
 from retropack.codecs.api import pack_checked, read_with
 from retropack.codecs.codec import Stream
 from retropack.codecs.options import Options, Value
 from retropack.core.buffers import Buffer, Bytes, as_view
 from retropack.core.errors import DataError, Error, LimitError, OptionError
+from retropack.core.numbers import whole
 from retropack.games import game_of
 from retropack.games.game import Game
 from retropack.platforms.image import Image
 from retropack.records.hits import Edited, Hit, Replacement
+from retropack.rom.files import File
 from retropack.rom.free_ranges import Pairs, free_ranges
-from retropack.rom.locating import locate
+from retropack.rom.locating import locate, locate_file, packed_file_at
 from retropack.rom.rearranging import Bank
+from retropack.rom.rewriting import Rewriter, size_doubts
 from retropack.rom.usage import Usage
 
 
@@ -29,6 +32,7 @@ def replace(
     *,
     address: SupportsIndex | None = None,
     asset: str | None = None,
+    path: str | None = None,
     relocate: bool = False,
     free: Pairs = (),
     image: str | None = None,
@@ -39,12 +43,33 @@ def replace(
 
     If it does not fit, that is a LimitError, unless `relocate` lets it move and something that points to it is known.
     It then goes to one of the `free` ranges (start, end), or else to the end of the image or to unused padding.
+
+    With a `path`, the stream is that file of the image, which moves if it must; or the one at `offset` within it.
     """
-    editor = Editor(game_of(Image(rom, image)), relocate, free)
-    offset, known = locate(editor.game, offset, address, asset)
-    change = editor.replace(Edit(offset, known, as_view(data), format, goal, options))
-    edited, warnings = editor.finish()
-    return Edited(edited, change._replace(warnings=change.warnings + warnings))
+    source, raw = Image(rom, image), as_view(data)
+    if path is None:
+        editor = Editor(game_of(source), relocate, free)
+        offset, known = locate(editor.game, offset, address, asset)
+        file = packed_file_at(source, offset, format)
+        if file is None:
+            return editor.single(Edit(offset, known, raw, format, goal, options))
+        return _replace_file(file, Edit(0, None, raw, format, goal, options))
+    if list(free):
+        raise OptionError("a file is placed by the image's own tables, so it takes no free range")
+    edit = Edit(whole("offset", offset or 0), None, raw, format, goal, options)
+    return _replace_file(locate_file(source, path, address, asset), edit)
+
+
+def _replace_file(file: File, edit: "Edit") -> Edited:
+    rewriter, inner = Rewriter(file.tree), None
+    if edit.offset:
+        content, inner = Editor(Game(Image(file.packing.raw, "plain")), False, ()).single(edit)
+        rewriter.replace(file, content, None, edit.goal, {})
+    else:
+        rewriter.replace(file, edit.raw, edit.format, edit.goal, edit.options)
+    rom, changes, warnings = rewriter.finish()
+    change = inner or changes[file.path]
+    return Edited(rom, change._replace(warnings=change.warnings + warnings))
 
 
 class Edit(NamedTuple):
@@ -83,6 +108,12 @@ class Editor:
     def usage(self) -> Usage:
         return Usage(self.game, self.assets, self.free)
 
+    def single(self, edit: Edit) -> Edited:
+        """The image with this one replacement."""
+        change = self.replace(edit)
+        rom, warnings = self.finish()
+        return Edited(rom, change._replace(warnings=change.warnings + warnings))
+
     def replace(self, edit: Edit) -> Replacement:
         """Locate, pack, place and point. `finish` mends and verifies."""
         old = self._locate(edit)
@@ -94,6 +125,8 @@ class Editor:
             if not (self.relocate and not self.free and edit.known and self._open_bank(old)):
                 raise
             placed = None
+        if self.image.platform.clears_slots and old.format != RAW:
+            self._write(old.offset, bytes(min(room, old.packed_size)))
         notes = self._put(old, *placed) if placed else self._rearrange(old, choices[0])
         (target, new), rewritten = self.written[old.offset], self.rewritten[old.offset]
         warnings = (*new.stream.warnings, *self._doubts(old, target, len(edit.raw)), *notes)
@@ -238,10 +271,7 @@ class Editor:
         for at, why in self.usage.false_pointers(old.offset) if target != old.offset else ():
             if abs(at - old.offset) > 3:  # a stream's own header may happen to spell its address
                 yield f"the old address also stands at 0x{at:X}, {why}; that is left as it is"
-        if size > old.size:
-            yield f"the data grows from {old.size:,} to {size:,} bytes; the game must have room for it"
-        elif size < old.size:
-            yield f"the data shrinks from {old.size:,} to {size:,} bytes; check that it is whole and not packed"
+        yield from size_doubts(old.size, size)
 
     def _write(self, offset: int, data: bytes) -> None:
         start = offset - self.image.start

@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import SupportsIndex
 
-from retropack.codecs import CODECS, named
+from retropack.codecs import CODECS, RAW, named
 from retropack.codecs.codec import Codec
 from retropack.core.buffers import Buffer
 from retropack.core.errors import OptionError
 from retropack.core.numbers import whole
+from retropack.core.ranges import Ranges
 from retropack.games import GAMES, game_of
 from retropack.games.game import Game
 from retropack.platforms.image import Image
-from retropack.records.hits import Hit
+from retropack.records.hits import Hit, extent
 from retropack.rom.evidence import search
+from retropack.rom.files import Tree
 
 
 def scan(
@@ -26,22 +28,51 @@ def scan(
 ) -> list[Hit]:
     """The convincing streams in an image, in order; with `all`, the doubtful ones too. Sizes are raw sizes.
 
-    `image` names the kind of image, such as "gba", "lorom" or "plain", for a file whose header does not say.
+    In an image that holds files, each file is listed too, with its path. `image` names the kind of image, such as
+    "gba" or "lorom", for a file whose header does not say; a "plain" one is taken to hold no files.
     """
+    return scanned(Image(rom, image), formats, min_size, max_size, all, image != "plain")[0]
+
+
+def scanned(
+    image: Image,
+    formats: Iterable[str] | None,
+    min_size: SupportsIndex,
+    max_size: SupportsIndex | None,
+    doubtful: bool,
+    with_files: bool,
+) -> tuple[list[Hit], list[str]]:
+    """What `scan` finds, and warnings."""
     least = whole("least size", min_size)
     most = None if max_size is None else whole("greatest size", max_size)
     asked = [named(name) for name in ([formats] if isinstance(formats, str) else formats or ())]
     findable = [name for name, codec in CODECS.items() if codec.probe]
     findable += [name for game in GAMES.values() for name in game.formats if name not in findable]
+    tree = Tree(image) if with_files and image.container else None
     for codec in asked:
-        if not codec.probe and codec.name not in findable:
+        if not tree and not codec.probe and codec.name not in findable:
             raise OptionError(f"{codec.name} has nothing to be found by; scan finds {', '.join(findable)}")
-    return [
+    hits = find(game_of(image), doubtful, asked)
+    wanted = [
         hit
-        for hit in find(game_of(Image(rom, image)), all, asked)
+        for hit in (_with_files(tree, hits) if tree else hits)
         if least <= hit.size and (most is None or hit.size <= most)
         if not asked or any(hit.format == codec.name for codec in asked)
     ]
+    return wanted, tree.warnings if tree else []
+
+
+def _with_files(tree: Tree, streams: list[Hit]) -> list[Hit]:
+    """The files, and those of the streams that lie within plain ones, as they do in a game's own kind of archive."""
+    hits, plain = [], []
+    for file, packing, is_archive in tree.walk():
+        if file.path or packing.format != RAW:
+            hits.append(file.hit(packing))
+        if packing.format == RAW and not (is_archive or file.in_packed):
+            plain.append(extent(file.hit(packing)))
+    within = Ranges(plain)
+    hits += [hit for hit in streams if within.overlap(hit.offset, hit.offset + 1)]
+    return sorted(hits, key=lambda hit: hit.offset)
 
 
 def find(game: Game, doubtful: bool = False, asked: Sequence[Codec] = ()) -> list[Hit]:
