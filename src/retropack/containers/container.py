@@ -67,5 +67,9 @@ class Container(ABC):
         """Given each file as an asset of plain data: the same assets, with pictures described, and their scenes."""
 
     @abstractmethod
+    def part_at(self, file: Bytes, start: int) -> range:
+        """The part of a file that begins at `start`: as long as its header says, or else the rest of it."""
+
+    @abstractmethod
     def spliced(self, file: Bytes, part: range, new: Bytes) -> bytes:
         """A file in which one part has new bytes of another size, with its header brought up to date."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from retropack.codecs import RAW, named
 from retropack.codecs.api import read_with
+from retropack.containers import nitro_graphics
 from retropack.containers.container import Container, Packing
 from retropack.core.buffers import Bytes
 from retropack.core.errors import Error
@@ -38,7 +39,7 @@ class Nitro(Container):
         return packing_of(stored)
 
     def inner(self, raw: memoryview) -> Container | None:
-        from retropack.containers.narc import Narc
+        from retropack.containers.narc import Narc  # which builds on this class
 
         return Narc(raw) if raw[:4] == ARCHIVE else None
 
@@ -47,7 +48,9 @@ class Nitro(Container):
 
         return contents(files)
 
-    def spliced(self, file: Bytes, part: range, new: Bytes) -> bytes:
-        from retropack.containers.nitro_graphics import spliced
+    def part_at(self, file: Bytes, start: int) -> range:
+        header = nitro_graphics.parse(file)
+        return header.part if header and header.part.start == start else range(start, len(file))
 
-        return spliced(file, part, new)
+    def spliced(self, file: Bytes, part: range, new: Bytes) -> bytes:
+        return nitro_graphics.spliced(file, part, new)

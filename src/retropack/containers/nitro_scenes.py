@@ -164,7 +164,8 @@ class Folder:
         )
         if header.bitmap and header.width:
             return asset._replace(width=1, tile=f"{8 * header.width}x{8 * (header.tiles // header.width)}")
-        return asset
+        # Without a size, it may grow. Sprites are loaded side by side, so a sheet of them has no room to.
+        return asset._replace(size=None) if header.width else asset
 
 
 def _palette_parts(palette: Item[Palette], bits: int, rows: Counter[int]) -> tuple[Part, ...]:

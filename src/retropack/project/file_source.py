@@ -18,11 +18,11 @@ from retropack.rom.files import File, Tree
 from retropack.rom.outputs import rom_outputs
 from retropack.rom.rewriting import Rewriter
 
-OUR_NAMES = (MANIFEST, lock.NAME, "previews", "scenes")
+OUR_NAMES = (MANIFEST, lock.NAME, "previews", "tiled")
 
 
 class FileSource(RomSource):
-    """An asset with a `path` is a file, or the `size` bytes at `start` of one. Any other is a stream, as in a ROM."""
+    """An asset with a `path` is a file, or the part of one from `start` on. Any other is a stream, as in a ROM."""
 
     @cached_property
     def tree(self) -> Tree:
@@ -43,8 +43,9 @@ class FileSource(RomSource):
     def raw(self, asset: Asset) -> bytes:
         if asset.path is None:
             return super().raw(asset)
-        content = self.tree.find(asset.path).read_as(asset.format).raw
-        part = _part(asset, len(content))
+        file = self.tree.find(asset.path)
+        content = file.read_as(asset.format).raw
+        part = _part(asset, file, content)
         return bytes(content[part.start : part.stop])
 
     def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
@@ -67,22 +68,20 @@ class FileSource(RomSource):
                 faults.add(first.file, error)
         faults.check()
         rom, by_path, warnings = rewriter.finish()
-        files = {
-            asset.name: by_path[file.path] for file, parts in by_file.items() for asset in parts
-        }
+        files = {asset.name: by_path[file.path] for file, parts in by_file.items() for asset in parts}
         outputs = rom_outputs(self.image, rom, target.output, target.patch)
         return Built(outputs, with_warnings(changes | files, warnings))
 
     def _content(self, file: File, edits: Mapping[Asset, bytes]) -> Bytes:
         """A file with the edits to its parts. They are made from the end, since they may change its size."""
         first = next(iter(edits))
-        content = file.read_as(first.format).raw
-        size = done = len(content)
+        content = old = file.read_as(first.format).raw
+        done = len(old)
         for asset in sorted(edits, key=lambda asset: -(asset.start or 0)):
-            part, new = _part(asset, size), edits[asset]
+            part, new = _part(asset, file, old), edits[asset]
             if part.stop > done or asset.format != first.format or content[part.start : part.stop] != self.raw(asset):
                 raise DataError(f"another edited asset changes the same bytes of {file.path}; keep only one")
-            if len(new) == len(part) or len(part) == size:
+            if len(new) == len(part) or len(part) == len(old):
                 content = b"".join((content[: part.start], new, content[part.stop :]))
             else:
                 content = file.container.spliced(content, part, new)
@@ -90,9 +89,9 @@ class FileSource(RomSource):
         return content
 
 
-def _part(asset: Asset, size: int) -> range:
+def _part(asset: Asset, file: File, content: Bytes) -> range:
     start = asset.start or 0
-    part = range(start, size if asset.size is None else start + asset.size)
-    if max(part.start, part.stop) > size:
-        raise DataError(f"its start and size reach past the {size:,} bytes of {asset.path}")
+    part = file.container.part_at(content, start) if asset.size is None else range(start, start + asset.size)
+    if max(part.start, part.stop) > len(content):
+        raise DataError(f"its start and size reach past the {len(content):,} bytes of {asset.path}")
     return part

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import LimitError, OptionError
 from retropack.platforms.image import Image
+from retropack.rom.moves import Moves
 
 BLOCK = 1 << 14
 FILL = re.compile(rb"(.)\1{13,}", re.DOTALL)  # from 14 equal bytes, a run is the shorter record anywhere
@@ -71,14 +72,22 @@ def _bps(old: memoryview, new: memoryview) -> bytes:
         return _number((length - 1) << 2 | kind) if length else bytearray()
 
     patch = bytearray(b"BPS1") + _number(len(old)) + _number(len(new)) + _number(0)
-    done = cursor = 0
+    done = cursor = source_cursor = 0
+    moves = Moves(old, new)
     for start, end, fill in _pieces(old, new, 2):
-        literal = 1 if fill else end - start
-        patch += action(0, start - done) + action(1, literal) + new[start : start + literal]
-        if fill:  # copy from the byte just written
-            patch += action(3, end - start - 1) + _number(2 * (start - cursor))
-            cursor = end - 1
-        done = end
+        while (start := max(start, done)) < end:
+            move = None if fill else moves.first(start, end)
+            stop = move.start if move else end
+            literal = 1 if fill else stop - start
+            patch += action(0, start - done) + action(1, literal) + new[start : start + literal]
+            if fill and end - start > 1:  # copy from the byte just written
+                patch += action(3, end - start - 1) + _number(2 * (start - cursor))
+                cursor = end - 1
+            if move:
+                step = move.source - source_cursor
+                patch += action(2, move.length) + _number(2 * abs(step) + (step < 0))
+                source_cursor = move.source + move.length
+            done = stop + (move.length if move else 0)
     patch += action(0, len(new) - done)
     for data in (old, new, patch):
         patch += zlib.crc32(data).to_bytes(4, "little")
