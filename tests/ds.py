@@ -89,6 +89,7 @@ def cartridge(files, overlays=(), packed_arm9=False):
     rom, pack = judge("ndspy.rom").NintendoDSRom(), judge("ndspy.codeCompression").compress
     rom.name, rom.arm9PostData, rom.rsaSignature = b"EXAMPLE", FOOTER, SIGNATURE
     rom.arm9RamAddress = rom.arm9EntryAddress = ARM9_ADDRESS
+    rom.deviceCapacity = 0
     rom.arm9, rom.arm7 = arm9(), code(0x400, 7)
     if packed_arm9:
         rom.arm9 = bytearray(pack(rom.arm9, isArm9=True))
@@ -101,7 +102,7 @@ def cartridge(files, overlays=(), packed_arm9=False):
         rom.arm9OverlayTable += struct.pack("<8I", k, OVERLAY_ADDRESS, len(data), 0, 0, 0, k, flags)
     rom.filenames, order = folder_of(files, len(overlays))
     rom.files += [files[path] for path in order]
-    return bytes(rom.save(updateDeviceCapacity=True))
+    return bytes(rom.save())
 
 
 def word(data, at):

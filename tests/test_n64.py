@@ -39,7 +39,7 @@ def swapped(rom, order):
     return words.tobytes()
 
 
-@pytest.mark.parametrize(("order", "format"), zip(ORDERS, PLACES, strict=True))
+@pytest.mark.parametrize(("order", "format"), list(zip(ORDERS, PLACES, strict=True)))
 def test_each_byte_order_is_read_and_kept(order, format):
     rom, offset = image(), PLACES[format]
     hits = {hit.format: hit for hit in retropack.scan(swapped(rom, order))}
@@ -81,8 +81,8 @@ def test_textures_look_as_n64img_draws_them(kind, tmp_path):
     theirs.write(tmp_path / "theirs.png")
     layout = f"n64-{kind.lower()}"
     ours = retropack.to_png(raw, layout, width=32, palette=palette)
-    mode = "RGB" if palette else "RGBA"
-    pixels = [Image.open(file).convert(mode).tobytes() for file in (io.BytesIO(ours), tmp_path / "theirs.png")]
+    files = io.BytesIO(ours), tmp_path / "theirs.png"
+    pixels = [Image.open(file).convert("RGBA").convert("RGB" if palette else "RGBA").tobytes() for file in files]
     # They widen a channel by scaling it, and we by repeating its bits.
     assert max(abs(a - b) for a, b in zip(*pixels, strict=True)) <= 1
     if not palette:
