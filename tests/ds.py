@@ -80,7 +80,7 @@ def narc(members):
     if isinstance(members, dict):
         archive.filenames, order = folder_of(members)
         members = [members[path] for path in order]
-    archive.files = list(members)
+    archive.files, archive.endiannessOfBeginning = list(members), ">"  # as in retail games
     return bytes(archive.save())
 
 

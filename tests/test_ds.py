@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from support import apply_patch, judge, run
 
 import retropack
-from retropack import DataError, LimitError, OptionError
+from retropack import DataError, LimitError, OptionError, decompress, info, read
 from retropack.containers.placing import place
 from retropack.rom import files as walker
-from retropack.rom.reading import decompress, info, read
 
 TEXT = b"It is dangerous to go alone. " * 20
 RAWS = {
@@ -356,7 +355,7 @@ def test_damaged_tables_give_the_offset_and_the_cause(rom):
         (poked(rom, fnt + 4, 500, "<H"), fnt + 16, "there are 9 files"),
         (poked(rom, overlays + 24, 99), overlays + 24, "there are 9 files"),
         (rom[:0x5000], 0x20, "check that the file is whole"),
-        (narc([TEXT])[:-40], 0x34, "GMIF runs past"),
+        (narc([TEXT])[:-40], 0x38, "GMIF runs past"),
         (poked(narc([TEXT]), 0x18, 9), 0x18, "9 members"),
         (poked(narc([TEXT, TEXT]), 0x24, 8), 0x24, "overlaps member 0"),
     ):
@@ -372,7 +371,7 @@ def test_a_damaged_file_does_not_hide_the_others(here):
     done = retropack.extract("game.nds", "mod")
     assert [warning.partition(":")[0] for warning in done.warnings] == ["overlay9/0000.bin", "bad.narc"]
     assert {"good.bin", "bad.narc.bin", "overlay9/0000.bin"} < set(done.files)
-    with pytest.raises(DataError, match=r"bad\.narc: at 0x34"):
+    with pytest.raises(DataError, match=r"bad\.narc: at 0x38"):
         decompress(rom, path="bad.narc/0")
 
 

@@ -7,11 +7,12 @@ import importlib
 import warnings
 from typing import TYPE_CHECKING
 
-from retropack.codecs.api import compress, decompress, formats, info, read
+from retropack.codecs.api import compress, formats
 from retropack.codecs.codec import Format, Stream
 from retropack.codecs.options import Option
 from retropack.core.errors import DataError, Error, HardwareWarning, LimitError, OptionError
 from retropack.core.streams import COMPILED
+from retropack.rom.reading import decompress, info, read
 
 # Imported on first use, to keep start-up short.
 _LAZY = {
