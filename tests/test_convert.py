@@ -130,6 +130,16 @@ def test_the_result_is_the_same_however_the_picture_is_saved():
     assert convert(save(picture & 0xF8), "snes4") == made
 
 
+@pytest.mark.parametrize(("layout", "levels", "step"), [("md4", 8, 32), ("md4", 8, 36), ("gg4", 16, 16)])
+def test_every_level_of_grey_stays_apart_beside_a_key_colour(layout, levels, step):
+    def picture(step):
+        greys = np.resize(np.arange(levels) * step, (8, 8))[..., None].repeat(3, axis=2)
+        return save(np.hstack([greys, np.full((8, 8, 3), [255, 0, 255])]))
+
+    made = convert(picture(step), layout)
+    assert made == convert(picture(255 / (levels - 1)), layout) and not made.warnings
+
+
 def png_by_hand(samples, colour_type, depth, interlaced=False, **chunks):
     """Kinds of PNG that Pillow does not write."""
     passes = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]

@@ -7,7 +7,6 @@ from pathlib import Path
 import art
 import images
 import numpy as np
-import pytest
 from PIL import Image as Picture
 
 import retropack

@@ -38,22 +38,29 @@ def to_rgb(values: Values, layout: Layout) -> Pixels:
     return np.asarray(colours + marked * np.where(colours == 255, -steps, steps), np.uint8)
 
 
-def from_rgb(colours: Pixels, layout: Layout) -> Values:
+def plain_from_rgb(colours: Pixels, layout: Layout) -> Values:
     """Any colour becomes one of the console's. Each of the usual ways to widen a colour is undone exactly."""
     shifts, widths = np.array(layout.parts).T
     wide = colours.astype(np.int64)
     if shifts[0] == shifts[1]:  # the layout has only greys
         wide[:, :3] = brightness(colours)[:, None]
-    nearest = (wide * ((1 << widths) - 1) + 127) // 255
     # Dropping the low bits undoes every widening. VGA's colours go to the nearest, unless all were widened by 4.
-    parts = nearest if layout.bits == 24 and (wide & 3).any() else wide >> 8 - widths
-    values: Values = np.bitwise_or.reduce(parts << shifts, axis=1)
+    parts = _nearest(wide, widths) if layout.bits == 24 and (wide & 3).any() else wide >> 8 - widths
+    return np.asarray(np.bitwise_or.reduce(parts << shifts, axis=1))
+
+
+def from_rgb(colours: Pixels, layout: Layout) -> Values:
+    """The same, but a colour with a mark gets its ignored bits back."""
+    values = plain_from_rgb(colours, layout)
+    shifts, widths = np.array(layout.parts).T
+    wide = colours.astype(np.int64)
     spare = _spare_bits(layout)
-    if not spare or layout.bits == 24 or _widened_otherwise(wide, parts, widths):
+    if not spare or layout.bits == 24 or _widened_otherwise(wide, widths):
         return values
     if len(spare) == 1:
         marked = values | 1 << spare[0]
     else:
+        nearest = _nearest(wide, widths)
         marked = np.bitwise_or.reduce(nearest << shifts, axis=1)
         steps = np.abs(wide - _widened(nearest, widths)) - 1
         for bit, part, place in _mark_places(spare):
@@ -88,12 +95,15 @@ def _widened(parts: Values, widths: Values) -> Pixels:
     return np.asarray(np.where(widths == 5, parts << 3 | parts >> 2, (parts * 255 + most // 2) // most), np.uint8)
 
 
-def _widened_otherwise(wide: Values, parts: Values, widths: Values) -> bool:
+def _nearest(wide: Values, widths: Values) -> Values:
+    return np.asarray((wide * ((1 << widths) - 1) + 127) // 255)
+
+
+def _widened_otherwise(wide: Values, widths: Values) -> bool:
     """Whether all the colours follow another program's way to widen them. What looks like a mark is then none."""
-    most = (1 << widths) - 1
-    return any(
-        (wide == way).all() for way in (parts << 8 - widths, parts * 255 // most, (parts * 255 + most // 2) // most)
-    )
+    most, parts = (1 << widths) - 1, wide >> 8 - widths
+    ways = (parts << 8 - widths, parts * (255 // most), parts * 255 // most, (parts * 255 + most // 2) // most)
+    return any((wide == way).all() for way in ways)
 
 
 def _spare_bits(layout: Layout) -> list[int]:

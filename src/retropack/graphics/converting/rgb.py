@@ -20,7 +20,7 @@ def to_parts(numbers: Values) -> Pixels:
 
 def stored(rgba: Pixels, kind: Layout) -> Values:
     """The console's values for a list of colours."""
-    return colours.without_marks(colours.from_rgb(rgba[:, : len(kind.parts)], kind), kind)
+    return colours.plain_from_rgb(rgba[:, : len(kind.parts)], kind)
 
 
 def rounded(numbers: Values, kind: Layout) -> Values:

@@ -55,9 +55,7 @@ def ordered(found: TileSet, rows: Values, grids: Sequence[Values], settings: Set
 
 def map_of(found: TileSet, rows: Values, grid: Values, settings: Settings) -> bytes:
     entries = settings.entries
-    numbers = found.numbers + settings.first_tile
-    if entries.bank is not None:
-        numbers = numbers & (1 << entries.tile_bits) - 1 | numbers >> entries.tile_bits << entries.bank
+    numbers = np.array([tilemaps.tile_field(tile + settings.first_tile, entries) for tile in found.numbers.tolist()])
     words = (numbers | found.flips | rows + settings.first_palette << entries.palette)[grid]
     if settings.screen_blocks and entries.block:
         across, down = entries.block
