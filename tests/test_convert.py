@@ -243,6 +243,8 @@ def test_each_master_system_palette_has_its_own_colour_0():
     rng = np.random.RandomState(0)
     picture = colours_of(32, "bgr222")[sheet([cell_of(range(16), rng), cell_of(range(16, 32), rng)], 2)]
     made = convert(save(picture), "sms4")
+    assert np.array_equal(drawn(made, "sms4"), picture)
+    assert retropack.from_png(save(picture), "sms4", tiles=made.tiles, palette=made.palette) == made.map
     planes = np.unpackbits(np.frombuffer(made.tiles, np.uint8).reshape(-1, 8, 4, 1), axis=3)
     tiles = (planes << np.arange(4)[:, None]).sum(axis=2)
     cells = [
@@ -258,6 +260,7 @@ def test_the_game_boy_colors_attributes_and_second_bank():
     rng = np.random.RandomState(0)
     cells = [cell_of(range(k % 8 * 4, k % 8 * 4 + 4), rng) for k in range(359)]
     picture = colours_of(32)[sheet([*cells, cells[300][::-1, ::-1]], 20)]
+    assert np.array_equal(drawn(convert(save(picture), "gbc2"), "gbc2"), picture)
     made = convert(save(picture), "gbc2", split_map=True)
     assert (made.tile_count, made.palette_count, len(made.map), len(made.attributes)) == (359, 8, 360, 360)
     planes = np.unpackbits(np.frombuffer(made.tiles, np.uint8).reshape(-1, 8, 2, 1), axis=3)

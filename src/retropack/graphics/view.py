@@ -84,8 +84,10 @@ class View:
                 given = reader(as_view(palette, "palette"), kind or layout.colours)
             rows = self.entries.palettes if self.entries else 1
             colours = palettes.fitted(given, layout.bits, rows << layout.bits, row)
-            colours[:: 1 << layout.bits] = colours[0]  # the backdrop shows through colour 0 of each row
-            self.palette = Palette(colours, layout.colours, 1 << layout.bits, greys=given is None)
+            # On most consoles the backdrop shows through colour 0 of each row.
+            step = 256 if given is not None and self.entries and not self.entries.backdrop else 1 << layout.bits
+            colours[::step] = colours[0]
+            self.palette = Palette(colours, layout.colours, step, greys=given is None)
 
     def across(self, size: int) -> int:
         return self.width or sheets.full_width(self._count(size), self.layout.across if self.tiles is None else 32)
