@@ -7,11 +7,10 @@ import art
 import numpy as np
 import pytest
 from PIL import Image
-from support import SHARED, needs_shared, run, shared_files
+from support import run, shared_files
 
 import retropack
 from retropack import from_png, to_png
-from retropack.graphics.guess import gba_layout
 from retropack.graphics.layouts import LAYOUTS
 
 TILES = art.gba_tiles()
@@ -243,22 +242,6 @@ def test_a_spectrum_screen_edited_by_colour():
     flat.putpixel((1, 0), (255, 0, 0))
     with pytest.raises(retropack.DataError, match=r"cell at pixel \(0, 0\) has more than two colours"):
         from_png(saved(flat), "zx")
-
-
-@needs_shared
-def test_the_guess_at_real_gba_data():
-    expected = {
-        "spr4": "gba4",
-        "tiles4": "gba4",
-        "spr8": "gba8",
-        "tiles8": "gba8",
-        "map": None,
-        "text": None,
-        "pcm8": None,
-    }
-    for path in SHARED.glob("corpus/gba/*"):
-        if path.name.split("_")[0] in expected:
-            assert gba_layout(path.read_bytes()) == expected[path.name.split("_")[0]], path.name
 
 
 def test_the_command_line(here):

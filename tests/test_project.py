@@ -55,6 +55,9 @@ def changed_bits(old, new):
 def mod(here):
     Path("game.gba").write_bytes(GBA)
     retropack.extract("game.gba", "mod")
+    # These tests give the palettes themselves.
+    MANIFEST.write_text(re.sub(r"(?m)^palette = .*\n", "", MANIFEST.read_text()))
+    retropack.extract("game.gba", "mod")
 
 
 @pytest.fixture

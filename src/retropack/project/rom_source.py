@@ -50,7 +50,7 @@ class RomSource:
     def discover(self) -> Contents:
         from retropack.rom.survey import survey
 
-        contents, warnings = survey(self.game, find(self.game))
+        contents, _, warnings = survey(self.game, find(self.game))
         self.warnings += warnings
         return contents
 

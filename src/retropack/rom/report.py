@@ -3,55 +3,127 @@
 import base64
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.resources import files
 
 import jinja2
 import numpy as np
 
-from retropack.graphics import png, tiles
-from retropack.graphics.guess import gba_layout
-from retropack.graphics.layouts import LAYOUTS
+from retropack.codecs import RAW
+from retropack.codecs.options import flags_for
+from retropack.core.errors import Error
+from retropack.games import game_of
+from retropack.graphics import palettes, png, tiles
+from retropack.graphics.colours import Pixels
+from retropack.graphics.layouts import LAYOUTS, layout_named
+from retropack.graphics.scenes import Stage
+from retropack.graphics.view import View
 from retropack.platforms.image import Image
+from retropack.records.assets import Asset, Scene
 from retropack.records.hits import Hit
+from retropack.rom.survey import survey
 
 THUMBNAIL_TILES = 256
+MOST_SHOWN = 1 << 17  # bytes of one asset
 
 
 def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
+    contents, kinds, _ = survey(game_of(image), [hit for hit in hits if hit.convincing])
+    artist = _Artist(image, contents.assets)
+    assets = {asset.offset: asset for asset in contents.assets}
     layouts = image.platform.layouts
+    path = f"./{file}" if file.startswith("-") else file
     cards = []
     for hit in hits:
         raw = image.raw(hit) or b"\0"
+        asset = assets.get(hit.offset, Asset(""))
         thumbnails = {name: _thumbnail(raw, name) for name in layouts}
-        guess = "snes4" if hit.format.startswith("dkc") else gba_layout(raw)
-        path = f"./{file}" if file.startswith("-") else file
+        flags = {name: f"--layout {name}" for name in layouts}
+        likely = layouts[0]
+        if asset.layout != "data":
+            likely = asset.layout if asset.tile is None else f"{asset.layout} {asset.tile}"
+            flags[likely] = shlex.join(artist.flags(asset))
+            if asset.palette is not None or likely not in layouts:
+                thumbnails[likely] = _encoded(artist.sheet(asset, raw))
+        command = ["retropack", "decompress", path, "--offset", f"0x{hit.offset:X}", "-f", hit.format]
         cards.append(
             {
                 "hit": hit,
                 "address": "" if hit.address is None else image.platform.show(hit.address),
-                "likely": next(
-                    name for name in (guess, *(name for name in layouts if name.endswith("4"))) if name in layouts
-                ),
+                "kind": kinds.get(hit.offset),
+                "palette": asset.palette,
+                "likely": likely,
                 "thumbnails": thumbnails,
-                "command": shlex.join(
-                    ["retropack", "decompress", path, "--offset", f"0x{hit.offset:X}", "-f", hit.format]
-                ),
+                "flags": flags,
+                "command": shlex.join([*command, *flags_for(hit.options or {})]),
                 "output": hit.name or f"{hit.offset:06X}",
             }
         )
+    screens = []
+    for scene in contents.scenes:
+        with suppress(Error):  # a hack may have broken one, and the page is still of use without it
+            screens.append({"scene": scene, "picture": _encoded(artist.screen(scene))})
     template = jinja2.Template(
         files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True, trim_blocks=True
     )
-    formats = sorted({hit.format for hit in hits})
     page: str = template.render(
-        title=image.title or file, file=file, kind=image.kind, cards=cards, layouts=layouts, formats=formats
+        title=image.title or file,
+        file=file,
+        kind=image.kind,
+        screens=screens,
+        cards=cards,
+        layouts=layouts,
+        formats=sorted({hit.format for hit in hits}),
     )
     return page.encode("utf-8", "replace")
 
 
+class _Artist:
+    """Draws assets and scenes straight from an image."""
+
+    def __init__(self, image: Image, assets: Sequence[Asset]) -> None:
+        self.image = image
+        self.assets = {asset.name: asset for asset in assets}
+        hits = ((asset, image.hit_at(asset.offset or 0, asset.format, asset.format_options)) for asset in assets)
+        self.raws = {asset.name: image.raw(hit) for asset, hit in hits if hit}
+
+    def sheet(self, asset: Asset, raw: bytes) -> bytes:
+        palette, kind = (None, None) if asset.palette is None else self._palette(asset.palette, asset.layout)
+        view = View(asset.layout, asset.width, asset.tile, palette, asset.palette_row or 0, None, kind)
+        return view.draw(raw if view.layout.whole_planes else raw[:MOST_SHOWN])
+
+    def screen(self, scene: Scene) -> bytes:
+        def colours(name: str) -> Pixels:
+            return palettes.console_colours(*self._palette(name, scene.layout))
+
+        return Stage(scene, self.raws, colours).draw()
+
+    def flags(self, asset: Asset) -> list[str]:
+        """The flags with which `decompress` draws it so. A packed palette cannot be named by a flag."""
+        palette = self.assets.get(str(asset.palette))
+        at = f"0x{palette.offset:X}" if palette and palette.format == RAW and palette.offset else None
+        values = {"layout": asset.layout, "tile": asset.tile, "width": asset.width, "palette": at}
+        values["palette-row"] = at and asset.palette_row
+        return [word for flag, value in values.items() if value for word in (f"--{flag}", str(value))]
+
+    def _palette(self, palette: str | int, layout: str) -> tuple[bytes, str]:
+        usual = layout_named(layout).colours or ""
+        if owner := self.assets.get(str(palette)):
+            return self.raws[owner.name], usual if owner.layout == "data" else owner.layout
+        place = palette if isinstance(palette, int) else int(palette, 16)
+        return self.image.colours_at(place, tiles.tile_bytes(LAYOUTS[usual])), usual
+
+
 def _thumbnail(raw: bytes, name: str) -> str:
-    """The first tiles, in base64. The greys span the indices in use, or most 8-bit art would be nearly black."""
+    """The first tiles. The greys span the indices in use, or most 8-bit art would be nearly black."""
     layout = LAYOUTS[name]
-    pixels = tiles.to_sheet(tiles.unpack(raw[: THUMBNAIL_TILES * tiles.tile_bytes(layout)], layout), 16)
+    count = THUMBNAIL_TILES * (1 if layout.tiled else 64)
+    pixels = tiles.to_sheet(tiles.unpack(raw[: -(-count * tiles.tile_bits(layout) // 8)], layout), layout.across)
+    if layout.parts:
+        return _encoded(png.write(pixels))
     greys = np.linspace(0, 255, int(pixels.max()) + 1).astype(np.uint8)
-    return base64.b64encode(png.write(pixels, np.repeat(greys[:, None], 3, axis=1))).decode()
+    return _encoded(png.write(pixels, np.repeat(greys[:, None], 3, axis=1)))
+
+
+def _encoded(picture: bytes) -> str:
+    return base64.b64encode(picture).decode()
