@@ -92,7 +92,7 @@ def test_flags_come_from_the_formats(here):
         ("compress -f zip a.bin", 2, "'zip' is not one of"),
         ("compress -f lz10 --bits 4 a.bin", 2, "bits is no option for packing"),
         ("compress -f gba-huffman --bits 5 a.bin", 2, "bits must be 4 or 8, not 5"),
-        ("compress -f lz10 --goal original a.bin", 2, "goal must be"),
+        ("compress -f zx0 --goal original a.bin", 2, "goal must be"),
         ("compress -f lz10 a.bin ./a.bin", 2, "would both be written"),
         ("compress -f lz10 a.bin -o - --json", 2, "cannot share"),
         ("compress -f lz10 a.bin -o no/folder", 1, "no/folder: No such file"),
@@ -121,7 +121,7 @@ def test_a_wrong_stream_is_never_written(here, monkeypatch, capsys):
     from retropack.cli import main
     from retropack.codecs import CODECS
 
-    monkeypatch.setattr(CODECS["lz10"], "encode", lambda raw, goal, vram_safe: PACKED[:5] + b"?" + PACKED[6:])
+    monkeypatch.setattr(CODECS["lz10"], "encode", lambda raw, goal, **options: PACKED[:5] + b"?" + PACKED[6:])
     with pytest.raises(SystemExit, match="1"):
         main(["compress", "-f", "lz10", "a.bin", "-o", "out"])
     assert "does not unpack to the input" in capsys.readouterr().err
@@ -147,3 +147,17 @@ def test_formats_lists_the_core_first():
 def test_compare():
     assert json.loads(run("compare", "a.bin", "--json").out)[0]["results"] == retropack.compare(RAW)
     assert "gba-diff8 + lz10" in run("compare", "a.bin", "a.lz", "--destination", "vram").out
+
+
+def test_help_has_the_common_flags_and_formats_has_the_rest():
+    assert "vram-safe" not in run("compress", "--help").out
+    shown = run("formats", "lz10").out
+    assert "vram-safe" in shown
+    assert "--dialect" not in shown
+
+
+def test_an_option_is_called_by_its_flag(here):
+    (here / "a").write_bytes(bytes(64))
+    message = run("compress", "-f", "gba-huffman", "--no-vram-safe", "a", status=2).err
+    assert "-vram-safe" in message
+    assert "vram_safe" not in message
