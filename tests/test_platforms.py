@@ -116,10 +116,5 @@ def test_commands_branch_on_no_console_game_or_format(package):
 
 
 def test_every_unchecked_loop_says_what_makes_it_safe():
-    bare = [
-        f"{path.name}: {line.strip()}"
-        for path in (ROOT / "src").rglob("*.py")
-        for line in path.read_text("utf-8").splitlines()
-        if re.search(r"boundscheck\(False\)(?!.*# \S)", line)
-    ]
-    assert bare == []
+    pattern = re.compile(r"^(?! *# ).*\n *@cython.boundscheck\(False\)$\n.*", re.MULTILINE)
+    assert [path for path in (ROOT / "src").rglob("*.py") if pattern.search(path.read_text("utf-8"))] == []
