@@ -21,13 +21,14 @@ from retropack.spectrum.pacing import Pacer
 from retropack.spectrum.report import Packed, Weight, time_for
 from retropack.spectrum.writes import Chooser
 
-WRONG_PIXEL = 16  # black for white; no wrong colour counts for less than a quarter of it
+WRONG_PIXEL = 64  # black for white; no wrong colour counts for less than a quarter of it
 # The bytes that a write adds with no neighbour, with one and between two, roughly.
-WRITE_BYTES = {"compact": (2, 1.2, 0.8), "code": (4, 2.5, 2), "prose": (5, 1.5, 0.7), "printed": (6, 1.7, 0.7)}
+WRITE_BYTES = {"compact": (2, 1.3, 0.9), "code": (4, 2.5, 2), "prose": (5, 1.5, 0.7), "printed": (6, 1.7, 0.7)}
+PASSES = 2
 LAST_HOLD = 3000  # ticks that the last frame counts for, where it stays on the screen
-CHEAPEST, DEAREST = 1, 1e12  # prices of a byte: below the one nothing is dropped, and above the other everything
-CLOSE_ENOUGH = 0.985  # of the budget
-ROUNDS = 9  # after which the search takes the best that it has
+CHEAPEST, DEAREST = 4, 1e14  # prices of a byte: below the one nothing is dropped, and above the other everything
+CLOSE_ENOUGH = 0.99  # of the budget
+ROUNDS = 7  # after which the search takes the best that it has
 
 
 class Packer(Protocol):
@@ -118,7 +119,7 @@ class Budget:
         return best[1], best[2]
 
     def _weigh(self, frames: list[Frame]) -> Weight:
-        """The excess is over the nearest of the limits. Memory always is one, unless the user's program pages it."""
+        """The excess is over the nearest of the limits. Without `fit`, too little memory is left to be refused."""
         size, excess = self.packer.weigh(frames)
         if self.most_bytes is None:
             return Weight(size, excess)
@@ -147,7 +148,9 @@ class Budget:
         def plan(price: float) -> Pixels:
             if not price:
                 return rows[: len(frames)]
-            chooser.choose(*(round(price * share) for share in WRITE_BYTES[settings.dialect]))
+            shown[:] = wanted  # a pass leans on the one before, and the size must depend on the price alone
+            for _ in range(PASSES):
+                chooser.choose(*(round(price * share) for share in WRITE_BYTES[settings.dialect]))
             return np.frombuffer(shown, np.uint8).reshape(-1, len(timeline)).T[: len(frames)].copy()
 
         return plan

@@ -30,7 +30,10 @@ TO_LAB = np.array(
 )
 HUE_WEIGHT = 1.5  # against lightness; without it, a palette of few and strong colours gives mostly greys
 GREY = 0.05 * HUE_WEIGHT  # a colour with less chroma than this has no hue to speak of
-NEAR_HUE = 0.72  # a hue belongs to each of the Spectrum's that it is within this share of the way to the next
+# One of the Spectrum's hues may stand in for those within this share of the way to its neighbours. A dither reaches
+# further, since it mixes two.
+NEAR_HUE, NEAR_HUE_MIXED = 0.55, 0.72
+FOREIGN = 0.05  # the error added to a pixel that gets a hue which only others in its cell have
 GRAIN = 1 / 8  # what the contrast within a dither counts for, against its error in colour
 SHARES = 16  # steps of a dither from one colour to the other
 UNIT = 1 << 16  # errors are kept as whole numbers of so many to the square of the distance from black to white
@@ -67,7 +70,7 @@ def squared_distances(some: Floats, others: Floats) -> Floats:
     return np.asarray(np.abs(products + (some**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)))
 
 
-def spectrum_hues(lab: Floats) -> NDArray[np.uint8]:
+def spectrum_hues(lab: Floats, reach: float) -> NDArray[np.uint8]:
     """For each colour, a bit for each of the Spectrum's eight that may stand in for it. Black and white always may."""
     own = to_lab(PALETTE[9:15])
     angles = np.arctan2(own[:, 2], own[:, 1])
@@ -75,7 +78,7 @@ def spectrum_hues(lab: Floats) -> NDArray[np.uint8]:
     # The hue as a number from 0 to 6, at which the Spectrum's hues are whole numbers.
     wheel = np.append(angles[order], angles[order[0]] + 2 * np.pi)
     hue = np.interp((np.arctan2(lab[:, 2], lab[:, 1]) - wheel[0]) % (2 * np.pi) + wheel[0], wheel, range(7))
-    near = np.abs((hue[:, None] - np.arange(6) + 3) % 6 - 3) <= NEAR_HUE
+    near = np.abs((hue[:, None] - np.arange(6) + 3) % 6 - 3) <= reach
     coloured = np.hypot(lab[:, 1], lab[:, 2]) >= GREY
     return np.asarray(near @ (2 << order) * coloured | 0x81, np.uint8)
 
@@ -84,9 +87,12 @@ class Mixer:
     """Tables by key and by pair of colours: the error of the best mix, and that mix's share of the second colour.
 
     A row is worked out when its key first appears. Without `dither`, a mix is all of one colour or all of the other.
+    `by_hue` is for the Spectrum's palette, whose colours are so strong that the nearest may be of a wrong hue.
     """
 
-    def __init__(self, palette: ArrayLike, pairs: Sequence[tuple[int, int]], dither: bool) -> None:
+    def __init__(self, palette: ArrayLike, pairs: Sequence[tuple[int, int]], dither: bool, by_hue: bool) -> None:
+        self.hue_bits = 1 << (np.transpose(pairs) & 7) if by_hue else None
+        self.reach = NEAR_HUE_MIXED if dither else NEAR_HUE
         first, second = np.asarray(palette, float)[np.transpose(pairs)]
         self.steps = np.arange(0, SHARES + 1, 1 if dither else SHARES)
         share = self.steps[:, None] / SHARES
@@ -105,7 +111,10 @@ class Mixer:
             lab = to_lab(colours_of(some))
             distances = squared_distances(lab, self.mixes).reshape(len(some), *self.grain.shape)
             self.shares[some] = self.steps[distances.argmin(axis=1)]
+            if self.hue_bits is not None:
+                self.hues[some] = spectrum_hues(lab, self.reach)
+                first, second = FOREIGN * (self.hue_bits[:, None, None] & self.hues[some, None, None] == 0)
+                distances += first + (second - first) * self.steps[:, None] / SHARES
             self.errors[some] = np.rint(UNIT * (distances + self.grain).min(axis=1))
-            self.hues[some] = spectrum_hues(lab)
         self.known[new] = True
         return new

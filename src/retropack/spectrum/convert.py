@@ -80,7 +80,7 @@ class _Attributes:
     def __init__(self, reading: Reading) -> None:
         self.mono = reading.mono
         self.thresholds = _cells(thresholds(reading.pattern))
-        self.mixer = Mixer(PALETTE, PAIRS, reading.pattern is not None)
+        self.mixer = Mixer(PALETTE, PAIRS, reading.pattern is not None, True)
         self.state = np.zeros((768, 2 if reading.interlace else 1, 10), np.uint8)
         self.state[..., 8] = WHITE_ON_BLACK
 
@@ -128,7 +128,7 @@ class _Mode4:
     def __init__(self, reading: Reading, palette: tuple[int, ...]) -> None:
         distinct = sorted(map(palette.index, set(palette)))
         self.pairs = np.array([*combinations(distinct, 2)] or [(0, 0)], np.uint8)
-        self.mixer = Mixer(sam_screen.COLOURS[list(palette)], self.pairs.tolist(), reading.pattern is not None)
+        self.mixer = Mixer(sam_screen.COLOURS[list(palette)], self.pairs.tolist(), reading.pattern is not None, False)
         self.thresholds = _cells(thresholds(reading.pattern))
         self.best = np.zeros((KEYS, 3), np.uint8)  # by key: two colours, and the second's share in 128ths
         self.state = np.zeros((768, 64), np.uint8)

@@ -14,7 +14,7 @@ def thresholds(pattern: str | None) -> NDArray[np.int32]:
         found = 32 * digits[0] + 8 * digits[1] + 2 * digits[2] + 1
     elif pattern == "noise":  # steps by the plastic number's two fractions scatter evenly and never line up
         found = (x * 49472 + y * 37345) % 65536 >> 9
-    elif pattern == "dots":  # as in a newspaper: dots on a diagonal grid, which grow from their centres
+    elif pattern == "dots":  # as in a newspaper: dots that grow from their centres
         height = np.rint(1000 * np.cos((x[:4, :4] + 0.1) * np.pi / 2) + 1001 * np.cos((y[:4, :4] + 0.2) * np.pi / 2))
         found = (8 * height.argsort(axis=None, kind="stable").argsort().reshape(4, 4) + 4)[y & 3, x & 3]
     elif pattern == "lines":  # whole bytes are set or clear, which makes the smallest deltas

@@ -18,7 +18,7 @@ cdef class Chooser:
     cpdef choose(self, uint64_t alone, uint64_t beside, uint64_t between)
     @cython.locals(
         live=int, writes=int, frame=int, ideal=int, coming=int, value=int, k=int, best=int, write=int, limit=uint64_t,
-        error=uint64_t,
+        error=uint64_t, jitter=uint64_t, price=uint64_t,
     )
     cdef void _follow(self, Py_ssize_t at, int kind, uint64_t alone, uint64_t beside, uint64_t between) noexcept nogil
     @cython.locals(cell=Py_ssize_t, still=int, pair=int, wanted=int, on_ink=int, on_paper=int, line=int)

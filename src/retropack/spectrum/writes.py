@@ -17,7 +17,7 @@ LIVE = 8  # the most values that are followed at once
 # last have changed: that square, in ticks, shifted right by this much. After a second it counts twenty times.
 PATIENCE = 7
 HEAVIEST = 256
-FLASH_ERROR = 256
+FLASH_ERROR = 1024
 
 
 class Chooser:
@@ -71,6 +71,9 @@ class Chooser:
         self.value[0] = self.write_value[0] = self.wanted[row]
         self.cost[0] = self.last[0] = 0
         live = writes = 1
+        # Errors come in whole pixels, so at one price a host of writes would all stop paying at once. Varying it by
+        # an eighth over the screen lets the size follow the price smoothly.
+        jitter = 224 + ((at >> 3) * 37 & 63)
         for frame in range(1, self.count):
             # Path 0 is the cheapest. The others are kept only while they are cheaper than a write from it.
             ideal = self.ideal[frame]
@@ -78,7 +81,8 @@ class Chooser:
             if live == 1 and ideal == self.value[0] == coming:
                 continue
             neighbours = self._written(at - 1, frame) + self._written(at + 1, frame)
-            limit = self.cost[0] + (alone if neighbours == 0 else beside if neighbours == 1 else between)
+            price = alone if neighbours == 0 else beside if neighbours == 1 else between
+            limit = self.cost[0] + (price * jitter >> 8)
             before = self.last[0]
             for k in range(live - 1, 0, -1):
                 if self.cost[k] >= limit or k >= LIVE - 2:
