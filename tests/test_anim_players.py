@@ -2,13 +2,12 @@
 
 import random
 import shutil
-import subprocess
 from itertools import pairwise
 
 import pytest
 from cases import SAMPLES, patterned
-from spectrum_support import DIALECTS, Z80, anim, bulky, rolling, sca
-from support import ROOT, frames_of, judge_program, needs_shared, targets
+from spectrum_support import DIALECTS, Z80, anim, assemble, bulky, rolling, sca
+from support import ROOT, frames_of, needs_shared, targets
 
 import retropack
 from retropack.spectrum import code, dialects
@@ -17,17 +16,12 @@ PLAYERS = ROOT / "src/retropack/spectrum/players"
 every_dialect = pytest.mark.parametrize("dialect", DIALECTS)
 
 
-def assemble(folder, *args):
-    subprocess.run([judge_program("pasmo"), *args], cwd=folder, check=True)
-    return (folder / args[1]).read_bytes()
-
-
-@pytest.mark.parametrize("name", [*DIALECTS, "zx0", "zx0back", "tape"])
+@pytest.mark.parametrize("name", [*DIALECTS, "zx0", "zx0back", "tape", "pentagon512", "mb02"])
 def test_source_and_bytes_agree(name, tmp_path):
     shutil.copytree(PLAYERS, tmp_path, dirs_exist_ok=True)
     assert assemble(tmp_path, f"{name}.asm", "out.bin", "out.sym") == dialects.player_file(f"{name}.bin")
-    if name == "tape":
-        assert (tmp_path / "out.sym").read_text() == dialects.player_source("tape.sym")
+    if (PLAYERS / f"{name}.sym").exists():
+        assert (tmp_path / "out.sym").read_text() == dialects.player_source(f"{name}.sym")
 
 
 def test_the_version_1_unpacker_is_the_same_source(tmp_path):

@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from spectrum_support import DIALECTS, EXAMPLE, FRAME_TIME, Spectrum, anim, bulky, check_playback, rolling, sca
+from spectrum_support import DIALECTS, EXAMPLE, FRAME_TIME, MODES, Spectrum, anim, as_frames, bulky, check_playback, make, rolling, sca, scrolling_noise
 from support import ROOT, SHARED, frames_of, needs_shared, run
 
 from retropack.spectrum import sources, tap
@@ -12,22 +12,13 @@ from retropack.spectrum.animation import Reading
 from retropack.spectrum.dialects import tape_symbols
 from retropack.spectrum.report import OVERHEAD, TICK_OVERHEAD
 
-MODES = ("single", "double", "interlace")
 STOP_REPORT = 0x1303  # where the 48K ROM reports that a program has ended
-
-
-def make(here, screens, delays, *flags):
-    (here / "in.sca").write_bytes(sca(screens, delays))
-    return anim("in.sca", "-o", "out.tap", *flags)
 
 
 def play(here, machine, mode, screens, delays, *flags, **options):
     report = make(here, screens, delays, "--machine", machine, "--mode", mode, *flags)
     assert report["warnings"] == []
-    if mode == "interlace":
-        screens = list(zip(screens[::2], screens[1::2], strict=True))
-        delays = list(map(sum, zip(delays[::2], delays[1::2], strict=True)))
-    return report, check_playback(here / "out.tap", machine, mode, screens, delays, **options)
+    return report, check_playback(here / "out.tap", machine, mode, *as_frames(mode, screens, delays), **options)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -99,6 +90,32 @@ def test_a_delta_too_slow_to_unpack_stays_plain(here):
 def test_one_frame_is_a_still(here, mode):
     screens = rolling(2 if mode == "interlace" else 1)
     play(here, 128, mode, screens, [1] * len(screens), rounds=4)
+
+
+@pytest.mark.parametrize("name", ["out.tzx", "out.sna"])
+@pytest.mark.parametrize(("machine", "mode"), [(48, "single"), *((128, mode) for mode in MODES)])
+def test_files_for_emulators(here, name, machine, mode):
+    screens = bulky(60 if machine == 48 else 200, 500)  # enough to reach every bank
+    delays = [1] * len(screens)
+    (here / "in.sca").write_bytes(sca(screens, delays, border=3))
+    anim("in.sca", "-o", name, "--machine", machine, "--mode", mode)
+    assert check_playback(here / name, machine, mode, *as_frames(mode, screens, delays)).snap.border == 3
+
+
+@pytest.mark.parametrize("machine", [48, 128])
+def test_a_snapshot_that_plays_once_keeps_its_last_frame(here, machine):
+    screens = rolling(4)
+    make(here, screens, [1] * 4, "--machine", machine, "--once", output="out.sna")
+    spectrum = check_playback(here / "out.sna", machine, "single", screens, [1] * 4, rounds=1)
+    spectrum.run(-1, spectrum.time + 20 * FRAME_TIME[machine])
+    assert spectrum.shown() == screens[-1]
+    assert spectrum.sim.memory[spectrum.pc] == 0x76  # HALT
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_earlier_frames_serve_as_prefixes(here, mode):
+    report, _ = play(here, 128, mode, scrolling_noise(), [1] * 24, "--second-stage", "ram")
+    assert report["delta_size"] < 3 * 600 + 24 * 40
 
 
 def test_a_48k_tape_plays_on_a_128k(here):

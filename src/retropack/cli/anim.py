@@ -1,12 +1,13 @@
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import click
 
 from retropack.cli.console import STDOUT, check_json, print_json, progress, warn
-from retropack.cli.params import FILE, PATH, inputs_argument, json_option, number
+from retropack.cli.params import FILE, OUTPUT, PATH, inputs_argument, json_option, number
 from retropack.codecs.codec import Facts
 from retropack.spectrum.machines import MACHINES
 from retropack.spectrum.music import MODULE_ADDRESS, MODULE_T_STATES
@@ -20,9 +21,9 @@ def choice(*choices: int | str) -> click.Choice[int | str]:
 @click.command("anim")
 @inputs_argument
 @click.option(
-    "-o", "--output", type=FILE, required=True, metavar="OUT", help="NAME.tap, .tzx, .sna, or .bin with .asm."
+    "-o", "--output", type=FILE, required=True, metavar="OUT", help="NAME.tap, .tzx, .sna, .bin with .asm, or a folder."
 )
-@click.option("--preview", type=PATH, metavar="GIF", help="Also write what the packed data decodes to.")
+@click.option("--preview", type=OUTPUT, metavar="GIF", help="Also write what the packed data decodes to.")
 @click.option("--machine", type=choice(*MACHINES), help="By default, the smallest that the other flags allow.")
 @click.option(
     "--mode", type=choice(*MODES), help="One screen (default); two, without tearing; or two fields shown in turn."
@@ -44,7 +45,7 @@ def choice(*choices: int | str) -> click.Choice[int | str]:
 @click.option("--music", type=PATH, metavar="FILE", help="A .psg file, or a module compiled with its player.")
 @click.option("--music-address", type=number, metavar="N", help=f"Where the module runs; {MODULE_ADDRESS} by default.")
 @click.option(
-    "--music-time", type=number, metavar="N", help=f"The module's T-states a tick; {MODULE_T_STATES} by default."
+    "--music-time", type=number, metavar="N", help=f"T-states a tick to leave for music; {MODULE_T_STATES} for a module."
 )
 @click.option("--label", metavar="NAME", help="For a binary: what every label starts with, in place of anim.")
 @click.option("--banks", metavar="LIST", help="For a binary: the banks or pages that it may fill, such as 1,3,8-15.")
@@ -55,15 +56,16 @@ def choice(*choices: int | str) -> click.Choice[int | str]:
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
 @json_option
 def command(
-    inputs: tuple[str, ...], output: str, keyframe: str | None, quiet: bool, as_json: bool, **flags: Any
+    inputs: tuple[str, ...], output: str, keyframe: str | None, quiet: bool, as_json: bool, **flags: object
 ) -> None:
     """Make a ZX Spectrum animation: a tape, a snapshot, or a binary with its player.
 
     IN is an animated GIF, PNG or WebP, a .sca file, raw screens back to back, or a list or folder of .scr files or
     pictures, which are taken in natural order: 2 before 10.
     """
-    from retropack.spectrum.api import animate
+    from retropack.spectrum import api
 
+    animate: Callable[..., Facts] = api.animate  # it checks the flags' values itself
     piped = Path(output) == STDOUT
     check_json(as_json, [Path(output)])
     with ExitStack() as stack:

@@ -70,5 +70,10 @@ def _attribute(cell: Pixels) -> int | None:
 
 def _colours(picture: Image.Image) -> Pixels:
     """Indices into the Spectrum's own palette. Black, which it has twice, is always 0."""
-    found = indexing.indices(picture.convert("RGBA"), Palette(np.delete(COLOURS, 8, axis=0)))
+    rgba = np.array(picture.convert("RGBA"))
+    rgb = rgba[..., :3]
+    level = rgb.max(axis=2, keepdims=True)
+    pure = ((rgb == 0) | (rgb == level)).all(axis=2, keepdims=True)
+    rgb[pure & np.isin(rgb, zx_screen.NORMAL_LEVELS)] = zx_screen.NORMAL
+    found = indexing.indices(Image.fromarray(rgba), Palette(np.delete(COLOURS, 8, axis=0)))
     return np.asarray(found + (found >= 8), np.uint8)

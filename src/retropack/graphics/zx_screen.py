@@ -11,10 +11,13 @@ Pixels = NDArray[np.uint8]
 WIDTH, HEIGHT = 256, 192
 BITMAP_SIZE, SCREEN_SIZE = 6144, 6912
 
+NORMAL = 0xD7  # the level of a colour that is not bright
+NORMAL_LEVELS = range(0xAA, 0xE1)  # emulators differ on that level: C0, CD and D7 are all common
+
 # Index bright * 8 + colour; in a colour, 1 is blue, 2 red and 4 green.
 PALETTE = tuple(
     (level * (colour >> 1 & 1), level * (colour >> 2), level * (colour & 1))
-    for level in (0xD7, 0xFF)
+    for level in (NORMAL, 0xFF)
     for colour in range(8)
 )
 
@@ -25,10 +28,10 @@ def to_pixels(screen: Bytes) -> Pixels:
         raise DataError(f"a Spectrum screen has {SCREEN_SIZE:,} bytes, not {len(screen):,}")
     data = np.frombuffer(screen, np.uint8)
     # An address is third, pixel line, cell row, column.
-    bits = np.unpackbits(data[:BITMAP_SIZE].reshape(3, 8, 8, 32).swapaxes(1, 2)).reshape(24, 8, 32, 8)
-    attributes = data[BITMAP_SIZE:].reshape(24, 1, 32, 1)
-    colours = np.where(bits, attributes & 7, attributes >> 3 & 7) | attributes >> 3 & 8
-    return np.asarray(colours, np.uint8).reshape(HEIGHT, WIDTH)
+    lines = data[:BITMAP_SIZE].reshape(3, 8, 8, 32).swapaxes(1, 2).reshape(24, 8, WIDTH // 8)
+    attributes = data[BITMAP_SIZE:].reshape(24, 1, WIDTH // 8).repeat(8, axis=2)
+    paper, towards_ink = attributes >> 3 & 15, (attributes ^ attributes >> 3) & 7
+    return np.asarray(paper ^ np.unpackbits(lines).reshape(24, 8, WIDTH) * towards_ink, np.uint8).reshape(HEIGHT, WIDTH)
 
 
 def from_cells(lines: Pixels, attributes: Pixels) -> bytes:

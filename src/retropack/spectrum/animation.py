@@ -52,7 +52,10 @@ class Reading(NamedTuple):
 
 
 class Settings(NamedTuple):
-    """The flags of `retropack anim` that shape the packed data. `banks` is empty unless a binary is paged."""
+    """The flags of `retropack anim` that shape the packed data.
+
+    `banks` is empty unless a binary is paged. `music_time` is the T-states of each tick that are not for drawing.
+    """
 
     dialect: str = "compact"
     machine: int | str = 48
@@ -62,8 +65,9 @@ class Settings(NamedTuple):
     frame_size: int = SCREEN_SIZE
     screen_address: int = SCREEN_ADDRESS
     music: Psg | Module | None = None
+    music_time: int = 0
     banks: tuple[int, ...] = ()
-    label: str = "anim"
+    label: str | None = None
 
     @property
     def target(self) -> Machine:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import BinaryIO, SupportsIndex, TypeAlias, cast
 
 from retropack.codecs.codec import Facts
-from retropack.core.errors import Error
-from retropack.core.files import read_file, read_stream, same_file, spare_foreign, spare_inputs, write_files
+from retropack.core.errors import DataError, LimitError
+from retropack.core.files import file_named, read_file, read_stream, same_file, spare_foreign, spare_inputs, write_files
 from retropack.core.numbers import whole
 from retropack.spectrum import making, music, request, sources
 from retropack.spectrum.animation import MARK, MAX_FRAMES, SCREEN_ADDRESS, SCREEN_SIZE, Reading, Settings
@@ -21,6 +21,7 @@ from retropack.spectrum.request import Rate, refusal
 
 Name: TypeAlias = str | os.PathLike[str]
 STREAM = Path("-")  # what an open file is called in messages and in the report
+LONGEST_MUSIC_TIME = 50_000
 PLAYER_ROOM = 0x800  # a module must leave at least this much at PLAYER
 
 
@@ -65,6 +66,7 @@ def animate(
     if not given:
         raise refusal("there is no input")
     target = _path(output)
+    is_folder = isinstance(output, str | os.PathLike) and (os.fspath(output).endswith(("/", os.sep)) or target.is_dir())
     settings = Settings(
         dialect=request.choice("dialect", dialect, request.DIALECTS),
         mode=request.choice("mode", mode, request.MODES),
@@ -72,7 +74,7 @@ def animate(
         once=bool(once),
         frame_size=request.number("frame_size", frame_size, 1, TOP - 1),
         screen_address=request.number("screen_address", screen_address, 0, TOP - 1),
-        label=request.label("anim" if label is None else label),
+        label=None if label is None else request.label(label),
     )
     reading = Reading(
         fps=request.rate("fps", fps),
@@ -90,19 +92,19 @@ def animate(
         others = {"levels": reading.levels, "background": background, "max_fps": max_fps, "label": label}
         tune = {"music": music, "music_address": music_address, "music_time": music_time}
         _refuse("with <unpack>", **packing, **looks, **others, **tune, banks=banks)
-        files, report = _unpack(given, target, request.with_machine(settings, machine), reading, keyframe)
+        files, report = _unpack(given, target, is_folder, request.with_machine(settings, machine), reading, keyframe)
     else:
         _refuse("without <unpack>", keyframe=keyframe)
-        if music is None:
-            _refuse("without <music>", music_address=music_address, music_time=music_time)
-        else:
-            settings = settings._replace(music=_read_music(Path(music), music_address, music_time))
+        settings = _with_music(settings, music, music_address, music_time)
         settings = request.with_machine(settings, machine)
+        if is_folder:
+            target = _in_folder(target, given[0], settings)
         if target == STREAM or target.suffix.lower() in request.TAPES:
             _refuse("for a tape or a snapshot", label=label, banks=banks)
+            _refuse("for a tape without <music>", music_time=None if music else music_time)
             request.check_tape(settings, target.suffix.lower())
         elif target.suffix.lower() == ".bin":
-            _refuse("for a binary, whose interrupts are your own program's", music=music)
+            _refuse("for a binary, since your own program plays it; leave it time with <music_time>", music=music)
             request.check_binary(settings)
             request.check_binary_name(target.name)
             settings = request.with_banks(settings, banks)
@@ -111,7 +113,7 @@ def animate(
             raise refusal("the output must end in .tap, .tzx, .sna or .bin; for a GIF see <preview> and <unpack>")
         limits = making.Limits(None if max_bytes is None else whole("most bytes", max_bytes), bool(fit), banks is None)
         files, report = _pack(given, target, settings, reading, limits, preview, music, progress)
-    write_files({path: data for path, data in files.items() if path != STREAM}, make_folders=unpack)
+    write_files({path: data for path, data in files.items() if path != STREAM}, make_folders=unpack or is_folder)
     if not isinstance(output, str | os.PathLike):  # last, since a pipe cannot be taken back when a file fails
         output.write(files[STREAM])
         output.flush()
@@ -128,7 +130,7 @@ def _pack(
     tune: Name | None,
     progress: Progress,
 ) -> tuple[dict[Path, bytes], Facts]:
-    gif = None if preview is None else _path(preview)
+    gif = None if preview is None else _path(file_named(preview))
     if gif:
         _check_gif(settings, settings.target.mode_4)
         if os.fspath(preview or "") == "-" or same_file(gif, target):
@@ -155,12 +157,12 @@ def _pack(
 
 
 def _unpack(
-    given: Sequence[object], target: Path, settings: Settings, reading: Reading, keyframe: object
+    given: Sequence[object], target: Path, is_folder: bool, settings: Settings, reading: Reading, keyframe: object
 ) -> tuple[dict[Path, bytes], Facts]:
     if settings.target != SMALLEST and not settings.target.mode_4:
         _refuse("with <unpack>", machine=True)
     request.check_binary(settings)
-    is_gif = target.suffix.lower() == ".gif"
+    is_gif = target.suffix.lower() == ".gif" and not is_folder
     source = _path(given[0])
     if is_gif:
         _check_gif(settings, False)
@@ -184,20 +186,34 @@ def _unpack(
     return files, {"dialect": settings.dialect, "frames": len(frames), "warnings": warnings}
 
 
-def _read_music(path: Path, address: SupportsIndex | None, t_states: SupportsIndex | None) -> music.Psg | music.Module:
-    data = read_file(path)
-    is_psg = music.is_psg(path.name, data)
-    if is_psg:
-        _refuse("for a .psg file", music_address=address, music_time=t_states)
-    start = request.number("music_address", music.MODULE_ADDRESS if address is None else address, LOWEST, TOP - 1)
-    time = request.number("music_time", music.MODULE_T_STATES if t_states is None else t_states, 0, 50_000)
-    if not is_psg and PLAYER - len(data) < start < PLAYER + PLAYER_ROOM:
-        raise refusal(f"the module would lie over the player, at {PLAYER}; compile it for another <music_address>")
+def _with_music(
+    settings: Settings, name: Name | None, address: SupportsIndex | None, t_states: SupportsIndex | None
+) -> Settings:
+    time = None if t_states is None else request.number("music_time", t_states, 0, LONGEST_MUSIC_TIME)
+    if name is None:
+        _refuse("without <music>", music_address=address)
+        return settings._replace(music_time=time or 0)
+    data = read_file(Path(name))
     try:
-        return music.read_psg(data) if is_psg else music.read_module(data, start, time)
-    except Error as error:
-        error.args = (f"{path}: {error.args[0]}",)
+        if music.is_psg(os.fspath(name), data):
+            _refuse("for a .psg file", music_address=address, music_time=time)
+            return settings._replace(music=music.read_psg(data), music_time=music.PSG_T_STATES)
+        start = request.number("music_address", music.MODULE_ADDRESS if address is None else address, LOWEST, TOP - 1)
+        module = music.read_module(data, start)
+    except (DataError, LimitError) as error:
+        error.args = (f"{name}: {error.args[0]}",)
         raise
+    if PLAYER - len(data) < start < PLAYER + PLAYER_ROOM:
+        raise refusal(f"the module would lie over the player, at {PLAYER}; compile it for another <music_address>")
+    time = music.MODULE_T_STATES if time is None else time
+    return settings._replace(music=module, music_time=time + music.MODULE_OVERHEAD)
+
+
+def _in_folder(folder: Name, first: object, settings: Settings) -> Path:
+    """The output takes the first input's name, and is a tape if the machine has tapes."""
+    if _path(first) == STREAM:
+        raise refusal(f"{folder} is a folder, and the input has no name to give the output; name the output file")
+    return Path(folder, Path(os.path.normpath(_path(first).absolute())).stem + (".tap" if settings.target.player else ".bin"))
 
 
 def _path(item: object) -> Path:

@@ -22,7 +22,8 @@ def write_source(template: str, settings: Settings, binary: str | None, **values
     text = TEMPLATES.get_template(f"{template}.asm").render(
         players=players, dialect=settings.dialect, once=settings.once, **values
     )
-    text = _relabel(text + "\nanim_data:" * (binary is not None), settings.label)
+    text += "\nanim_data:" * (binary is not None)
+    text = _relabel(text, settings.label) if settings.label else text
     include = f'\n                incbin "{binary}"\n' * (binary is not None)
     return f"{MARK} Use, change and ship it freely, with no conditions.\n{text}{include}".encode()
 

@@ -179,12 +179,12 @@ def error_left(animation: Animation, shown: list[Frame], settings: Settings) -> 
     """The pixels, over all frames, whose colour is not the one that they have without a budget."""
     known = preview.can_show(settings)
     palette = preview.colours_of(animation.palette)
-    same_colour = np.array([palette.index(colour) for colour in palette], np.uint8)
+    same_colour = bytes(map(palette.index, palette)).ljust(256, b"\0")  # a palette may hold a colour twice
 
     def pixels(screen: bytes) -> Pixels:
         if not known:
             return np.unpackbits(np.frombuffer(screen, np.uint8))
-        return same_colour.take(preview.pixels_of(screen, animation.palette))
+        return np.frombuffer(preview.pixels_of(screen, animation.palette).tobytes().translate(same_colour), np.uint8)
 
     wrong = sum(
         int(np.count_nonzero(np.any([pixels(a) != pixels(b) for a, b in zip(*pair, strict=True)], axis=0)))

@@ -30,9 +30,10 @@ TO_LAB = np.array(
 )
 HUE_WEIGHT = 1.5  # against lightness; without it, a palette of few and strong colours gives mostly greys
 GREY = 0.05 * HUE_WEIGHT  # a colour with less chroma than this has no hue to speak of
-# One of the Spectrum's hues may stand in for those within this share of the way to its neighbours. A dither reaches
-# further, since it mixes two.
-NEAR_HUE, NEAR_HUE_MIXED = 0.55, 0.72
+NEAR_HUE = 0.72  # one of the Spectrum's hues may stand in for those within this share of the way to its neighbours
+# The Spectrum's colours are so strong that most real ones are nearer to grey. So for it, chroma is measured on a curve
+# that rises steeply at first and levels out towards MOST_CHROMA, half of which it reaches at HALF_CHROMA.
+MOST_CHROMA, HALF_CHROMA = 0.55, 0.2
 FOREIGN = 0.05  # the error added to a pixel that gets a hue which only others in its cell have
 GRAIN = 1 / 8  # what the contrast within a dither counts for, against its error in colour
 SHARES = 16  # steps of a dither from one colour to the other
@@ -70,7 +71,13 @@ def squared_distances(some: Floats, others: Floats) -> Floats:
     return np.asarray(np.abs(products + (some**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)))
 
 
-def spectrum_hues(lab: Floats, reach: float) -> NDArray[np.uint8]:
+def vivid(lab: Floats) -> Floats:
+    """With the chroma on the Spectrum's curve."""
+    gain = MOST_CHROMA / (np.hypot(lab[:, 1], lab[:, 2]) + HALF_CHROMA)
+    return np.column_stack((lab[:, 0], lab[:, 1:] * gain[:, None]))
+
+
+def spectrum_hues(lab: Floats) -> NDArray[np.uint8]:
     """For each colour, a bit for each of the Spectrum's eight that may stand in for it. Black and white always may."""
     own = to_lab(PALETTE[9:15])
     angles = np.arctan2(own[:, 2], own[:, 1])
@@ -78,7 +85,7 @@ def spectrum_hues(lab: Floats, reach: float) -> NDArray[np.uint8]:
     # The hue as a number from 0 to 6, at which the Spectrum's hues are whole numbers.
     wheel = np.append(angles[order], angles[order[0]] + 2 * np.pi)
     hue = np.interp((np.arctan2(lab[:, 2], lab[:, 1]) - wheel[0]) % (2 * np.pi) + wheel[0], wheel, range(7))
-    near = np.abs((hue[:, None] - np.arange(6) + 3) % 6 - 3) <= reach
+    near = np.abs((hue[:, None] - np.arange(6) + 3) % 6 - 3) <= NEAR_HUE
     coloured = np.hypot(lab[:, 1], lab[:, 2]) >= GREY
     return np.asarray(near @ (2 << order) * coloured | 0x81, np.uint8)
 
@@ -92,11 +99,11 @@ class Mixer:
 
     def __init__(self, palette: ArrayLike, pairs: Sequence[tuple[int, int]], dither: bool, by_hue: bool) -> None:
         self.hue_bits = 1 << (np.transpose(pairs) & 7) if by_hue else None
-        self.reach = NEAR_HUE_MIXED if dither else NEAR_HUE
         first, second = np.asarray(palette, float)[np.transpose(pairs)]
         self.steps = np.arange(0, SHARES + 1, 1 if dither else SHARES)
         share = self.steps[:, None] / SHARES
         self.mixes = to_lab(first + share[..., None] * (second - first)).reshape(-1, 3)
+        self.mixes = vivid(self.mixes) if by_hue else self.mixes
         self.grain = GRAIN * share * (1 - share) * ((to_lab(first) - to_lab(second)) ** 2).sum(axis=1)
         self.known = np.zeros(KEYS, bool)
         self.errors = np.zeros((KEYS, len(pairs)), np.int32)
@@ -109,10 +116,11 @@ class Mixer:
         for at in range(0, len(new), 256):
             some = new[at : at + 256]
             lab = to_lab(colours_of(some))
-            distances = squared_distances(lab, self.mixes).reshape(len(some), *self.grain.shape)
+            distances = squared_distances(lab if self.hue_bits is None else vivid(lab), self.mixes)
+            distances = distances.reshape(len(some), *self.grain.shape)
             self.shares[some] = self.steps[distances.argmin(axis=1)]
             if self.hue_bits is not None:
-                self.hues[some] = spectrum_hues(lab, self.reach)
+                self.hues[some] = spectrum_hues(lab)
                 first, second = FOREIGN * (self.hue_bits[:, None, None] & self.hues[some, None, None] == 0)
                 distances += first + (second - first) * self.steps[:, None] / SHARES
             self.errors[some] = np.rint(UNIT * (distances + self.grain).min(axis=1))

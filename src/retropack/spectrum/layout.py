@@ -2,7 +2,8 @@
 
 import struct
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from retropack.core.errors import LimitError
@@ -72,30 +73,51 @@ def lay_out(
     With `chained`, the second stage may use prefixes. The steps in `urgent` are spared that stage.
     """
     schedule = make_schedule(frames, settings)
-    # A delta that comes more than once is stored once, so it cannot depend on the one before it.
-    uses = Counter((step.target.content, step.before) for step in schedule.steps) if chained else {}
-    deltas: list[Delta | None] = []
+    deltas: list[Delta | None] = [None] * len(schedule.steps)
     seen = set()
     left = sum(region.free for region in memory.regions(settings, PLAYER))
-    in_buffer = b""
-    for k, step in enumerate(schedule.steps):
-        if not step.draws:
-            deltas.append(None)
-            continue
-        plain = encoder.delta(settings.dialect, step.target.content, step.before, SCREENS[step.target.screen])
-        delta = Delta(plain)
-        if settings.second_stage == "ram" and k not in urgent:
-            prefixes = (b"", in_buffer) if chained and uses[step.target.content, step.before] == 1 else (b"",)
-            packed = (Delta(encoder.shrunk(plain, prefix), len(plain), len(prefix)) for prefix in prefixes)
-            delta = min(delta, *packed, key=lambda delta: len(delta.stored))
-        in_buffer = plain if delta.unpacked else b""
-        deltas.append(delta)
+    for k, delta in _deltas(schedule, settings, encoder, chained, urgent):
+        deltas[k] = delta
         if delta not in seen:
             seen.add(delta)
             left -= len(delta.stored)
         if give_up and left < 0:
             return Layout(schedule, [], [], 0, -left)
     return _arrange(schedule, deltas, settings)
+
+
+def _deltas(
+    schedule: Schedule, settings: Settings, encoder: Encoder, chained: bool, urgent: Container[int]
+) -> Iterator[tuple[int, Delta]]:
+    """The number of each step that draws, with its delta in the form that takes the least memory."""
+    steps = {k: step for k, step in enumerate(schedule.steps) if step.draws}
+    # A delta that comes more than once is stored once, so it cannot depend on the one before it.
+    uses = Counter((step.target.content, step.before) for step in steps.values())
+
+    def plain(k: int) -> bytes:
+        step = steps[k]
+        return encoder.delta(settings.dialect, step.target.content, step.before, SCREENS[step.target.screen])
+
+    def packed(k: int, in_buffer: bytes) -> Delta:
+        prefixes = (b"", in_buffer) if chained and uses[steps[k].target.content, steps[k].before] == 1 else (b"",)
+        ways = (Delta(encoder.shrunk(plain(k), prefix), len(plain(k)), len(prefix)) for prefix in prefixes)
+        return min(ways, key=lambda way: len(way.stored))
+
+    def saving(k: int | None, prefix: bytes) -> int:
+        if k is None or k in urgent or not chained:
+            return 0
+        return max(0, min(len(plain(k)), len(packed(k, b"").stored)) - len(packed(k, prefix).stored))
+
+    in_buffer = b""
+    for k, following in zip_longest(steps, list(steps)[1:]):
+        delta = Delta(plain(k))
+        if settings.second_stage == "ram" and k not in urgent:
+            # Only a packed delta passes through the buffer, so one that grows may still pay as the next one's prefix.
+            way = packed(k, in_buffer)
+            growth = len(way.stored) - len(delta.stored)
+            delta = way if growth < 0 or growth < saving(following, delta.stored) else delta
+        in_buffer = plain(k) if delta.unpacked else b""
+        yield k, delta
 
 
 def code_size(settings: Settings, history: int) -> int:

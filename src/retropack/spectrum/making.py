@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from retropack.codecs.codec import Facts
+from retropack.core.files import read_file
 from retropack.spectrum import music, tap
-from retropack.spectrum.animation import Animation, Settings
+from retropack.spectrum.animation import MARK, Animation, Settings
 from retropack.spectrum.binary import Flat
 from retropack.spectrum.dialects import Encoder
 from retropack.spectrum.layout import Layout
@@ -65,7 +66,9 @@ def make(
 def has_banks(binary: Path) -> bool:
     """Whether this is the first file of a binary in banks, which holds only keyframes."""
     source = beside(binary, ".asm") if binary.suffix else binary
-    return bool(_bank_files(binary)) and not (source.is_file() and b"_delays:" in source.read_bytes())
+    if source.is_file() and (text := read_file(source)).startswith(MARK.encode()):
+        return b"_port:" in text  # only the source for banks has this label; bank files may be from an earlier run
+    return bool(_bank_files(binary))
 
 
 def _bank_files(binary: Path) -> list[Path]:

@@ -29,7 +29,6 @@ class Psg(NamedTuple):
 
     ticks: list[dict[int, int]]
     pieces: tuple[bytes, ...]
-    t_states: int = PSG_T_STATES
 
     def cut(self, count: int) -> "Psg":
         """The first `count` ticks."""
@@ -39,21 +38,20 @@ class Psg(NamedTuple):
 class Module(NamedTuple):
     code: bytes
     address: int
-    t_states: int
 
 
 def is_psg(name: str, data: bytes) -> bool:
     return data.startswith(MAGIC) or name.lower().endswith(".psg")
 
 
-def read_module(data: bytes, address: int, t_states: int) -> Module:
+def read_module(data: bytes, address: int) -> Module:
     if data.startswith(UNCOMPILED):
         raise DataError("this tune has no player in it; export it as .psg, or compiled with its player")
     if len(data) < 9:
         raise DataError("the file is too short for a module, which is called at its bytes 0, 5 and 8")
     if (excess := address + len(data) - 0x10000) > 0:
         raise LimitError(f"from address {address}, the module runs {excess:,} bytes past the end of memory", excess)
-    return Module(data, address, t_states + MODULE_OVERHEAD)
+    return Module(data, address)
 
 
 def read_psg(data: bytes) -> Psg:

@@ -59,7 +59,7 @@ def beside(target: Path, ending: str) -> Path:
 
 def time_for(ticks: int, settings: Settings, scripted: bool = True) -> int:
     """The T-states that are left for drawing in so many ticks, beside the music and a script's own loop."""
-    time = ticks * (settings.target.frame_time - (settings.music.t_states if settings.music else 0))
+    time = ticks * (settings.target.frame_time - settings.music_time)
     if scripted:
         time -= OVERHEAD + (ticks - 1) * TICK_OVERHEAD
         time -= LARGE_OVERHEAD if settings.banks or not settings.target.snapshots else 0

@@ -279,6 +279,9 @@ step_wait:      ld hl,(next_hold)       ; no HALT: the interrupt could come betw
                 jr nz,step_wait
                 pop hl
                 or h
+                if MB02
+                or l                    ; only in a page can a delta start below 256
+                endif
 draw:           call nz,0               ; the delta player
 drawn:          bit 7,(iy+0)
                 ld de,5+LARGE

@@ -9,6 +9,7 @@
 ; It reaches into page {{ pages[-1] }}. Keep this code at 32768 or above.
 ; The player lives in the 8K behind the screen, so call anim_start again after another animation has used them.
 ; Interrupts are off during a call. The paging and the interrupts are put back as they were.
+; The ROM's interrupt routine restores BASIC's palette, so use a routine of your own.
 
 anim_frames     equ {{ frames }}
 anim_page       equ {{ pages[0] }}
