@@ -1,12 +1,16 @@
 """`retropack anim`: what it reads, how it converts and times frames, what it writes and what it refuses."""
 
+import inspect
 import io
 import json
 import random
 import struct
 import zlib
+from collections import Counter
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +20,7 @@ from support import SHARED, files_in, frames_of, judge, needs_shared, run
 
 import retropack
 from retropack.cli import main
+from retropack.cli.anim import command
 from retropack.graphics.zx_screen import PALETTE, to_pixels
 from retropack.spectrum import sources
 from retropack.spectrum.animation import Frame, Reading, Settings, to_delays
@@ -266,6 +271,32 @@ def test_the_report_and_pipes(here):
         assert f"{number:,}" in text
 
 
+def test_a_folder_as_the_output_gets_the_inputs_name(here):
+    (here / "clip.v2.scr").write_bytes(SCREENS[0])
+    assert anim("clip.v2.scr", "-o", "new/out/")["outputs"] == [str(Path("new/out/clip.v2.tap"))]
+    anim("clip.v2.scr", "-o", "new/out", "--machine", "sam")
+    assert sorted(files_in(here / "new/out")) == ["clip.v2.asm", "clip.v2.bin", "clip.v2.tap"]
+    assert "has no name" in run("anim", "-", "-o", "out/", stdin=SCREENS[0], status=2).err
+
+
+def test_python_has_every_flag_and_reports_progress(here):
+    flags = {option.name for option in command.params} - {"quiet", "as_json"}
+    assert flags | {"progress"} == set(inspect.signature(retropack.animate).parameters)
+    steps = Counter()
+
+    @contextmanager
+    def progress(doing, total):
+        yield lambda: steps.update([doing])
+
+    report = retropack.animate([EXAMPLE], "a.tap", frames=5, max_bytes=500, dither=True, progress=progress)
+    assert steps["Reading frames"] >= 5 and steps["Fitting"] >= 5
+    tape = (here / "a.tap").read_bytes()
+    assert report == anim(EXAMPLE, "-o", "a.tap", "--frames", 5, "--max-bytes", 500, "--dither")
+    assert tape == (here / "a.tap").read_bytes()
+    with pytest.raises(retropack.OptionError, match="max_fps"):
+        retropack.animate(EXAMPLE, "a.tap", max_fps=0)
+
+
 # Refusals
 
 
@@ -337,6 +368,18 @@ def test_the_first_frames_of_an_endless_gif_can_be_kept(here):
         "-o a\nb.bin",
         "-o out --unpack --dither",
         "-o in.raw --unpack",
+        "-o a.tap --preview out/",
+        "-o a.tap --label intro",
+        "-o a.tap --machine sam",
+        "-o a.tap --music-time 5000",
+        "-o a.tap --levels 200,100",
+        "-o a.tap --background nothing",
+        "-o a.sna --machine mb02",
+        "-o a.bin --label 2nd",
+        "-o a.bin --music in.raw",
+        "-o a.bin --machine 128 --banks 5",
+        "-o a.bin --machine sam --banks 4,6",
+        "-o a.tap --music in.raw --music-address 33000",
     ],
 )
 def test_bad_usage(here, capsys, flags):

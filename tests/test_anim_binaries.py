@@ -6,7 +6,18 @@ import struct
 import pytest
 from spectrum_boards import Large
 from spectrum_support import (
-    DIALECTS, MODES, Z80, Spectrum, anim, as_frames, assemble, bulky, check_ticks, make, rolling, scrolling_noise
+    DIALECTS,
+    MODES,
+    Z80,
+    Spectrum,
+    anim,
+    as_frames,
+    assemble,
+    bulky,
+    check_ticks,
+    make,
+    rolling,
+    scrolling_noise,
 )
 from support import run
 
@@ -62,7 +73,9 @@ def machine_with_files(here, machine, program):
     notes = re.findall(r";   (\S+) into (bank|page) (\d+), at address (\d+)", (here / "out.asm").read_text())
     assert sorted(note[0] for note in notes) == sorted(path.name for path in here.glob("out.*.bin"))
     for name, kind, number, address in notes:
-        board.put(int(number) if kind == "bank" else f"page {number}", int(address) % 0x4000, (here / name).read_bytes())
+        board.put(
+            int(number) if kind == "bank" else f"page {number}", int(address) % 0x4000, (here / name).read_bytes()
+        )
     if machine != 128:
         return board
     banks = [board.read(bank) for bank in (5, 2, 0, 1, 3, 4, 6, 7)]
@@ -156,7 +169,7 @@ def test_without_a_label_the_players_keep_their_names(here):
 
 
 def test_bank_files_from_an_earlier_run_are_named(here):
-    make(here, rolling(2), [1, 1], "--mode", "double", "--banks", 1, output="out.bin")
+    make(here, rolling(4), [1] * 4, "--mode", "double", "--banks", 1, output="out.bin")
     assert "bank files" in run("anim", "--unpack", "out.bin", "-o", "back", status=2).err
     (warning,) = make(here, rolling(2), [1, 1], output="out.bin")["warnings"]
     assert warning.startswith("out.bank1.bin: from an earlier run")

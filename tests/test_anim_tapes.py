@@ -4,7 +4,21 @@ import random
 import re
 
 import pytest
-from spectrum_support import DIALECTS, EXAMPLE, FRAME_TIME, MODES, Spectrum, anim, as_frames, bulky, check_playback, make, rolling, sca, scrolling_noise
+from spectrum_support import (
+    DIALECTS,
+    EXAMPLE,
+    FRAME_TIME,
+    MODES,
+    Spectrum,
+    anim,
+    as_frames,
+    bulky,
+    check_playback,
+    make,
+    rolling,
+    sca,
+    scrolling_noise,
+)
 from support import ROOT, SHARED, frames_of, needs_shared, run
 
 from retropack.spectrum import sources, tap

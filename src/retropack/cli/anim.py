@@ -45,7 +45,10 @@ def choice(*choices: int | str) -> click.Choice[int | str]:
 @click.option("--music", type=PATH, metavar="FILE", help="A .psg file, or a module compiled with its player.")
 @click.option("--music-address", type=number, metavar="N", help=f"Where the module runs; {MODULE_ADDRESS} by default.")
 @click.option(
-    "--music-time", type=number, metavar="N", help=f"T-states a tick to leave for music; {MODULE_T_STATES} for a module."
+    "--music-time",
+    type=number,
+    metavar="N",
+    help=f"T-states a tick to leave for music; {MODULE_T_STATES} for a module.",
 )
 @click.option("--label", metavar="NAME", help="For a binary: what every label starts with, in place of anim.")
 @click.option("--banks", metavar="LIST", help="For a binary: the banks or pages that it may fill, such as 1,3,8-15.")

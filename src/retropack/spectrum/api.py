@@ -213,7 +213,9 @@ def _in_folder(folder: Name, first: object, settings: Settings) -> Path:
     """The output takes the first input's name, and is a tape if the machine has tapes."""
     if _path(first) == STREAM:
         raise refusal(f"{folder} is a folder, and the input has no name to give the output; name the output file")
-    return Path(folder, Path(os.path.normpath(_path(first).absolute())).stem + (".tap" if settings.target.player else ".bin"))
+    return Path(
+        folder, Path(os.path.normpath(_path(first).absolute())).stem + (".tap" if settings.target.player else ".bin")
+    )
 
 
 def _path(item: object) -> Path:
