@@ -7,6 +7,9 @@ from retropack.core cimport words
 cpdef find_pointers(
     const uint8_t[::1] data, int step, bint big_endian, int64_t base, int64_t span, int64_t mask, int64_t limit
 )
+@cython.locals(wanted=uint8_t[::1], at=Py_ssize_t)
+cpdef list find_words(const uint8_t[::1] data, values)
+cdef bint _is_run(int64_t four) noexcept
 @cython.locals(likely=uint8_t[::1])
 cdef dict _sites_of(const int[::1] sites, const int[::1] targets, set wanted)
 cdef set _targets_at(const int[::1] targets, const uint8_t[::1] data, const uint8_t[::1] wanted)

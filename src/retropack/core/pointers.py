@@ -47,6 +47,7 @@ class Mention(NamedTuple):
     spelling: int = 0  # says where the bank is kept; the entries of one table have the same
     loaded: bool = False  # it is an instruction's operand
     whole: bool = True  # it is a pointer as the platform rewrites them
+    disguised: bool = False  # nothing there names the bank as it is, so it counts only as a part of a table
 
 
 def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int, mask: int, limit: int) -> Pointers:
@@ -74,6 +75,22 @@ def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int
         sites += found[:count]
         targets += found[room : room + count]
     return Pointers(sites, targets)
+
+
+def find_words(data: Bytes, values: Collection[int]) -> list[int]:
+    """The offsets, odd ones too, at which one of these little-endian 16-bit values stands outside a run of one byte."""
+    wanted = bytearray(1 << 16)
+    for value in values:
+        wanted[value] = 1
+    found = []
+    for at in range(len(data) - 1):
+        if wanted[words.load16(data, at)] and not (0 < at < len(data) - 2 and _is_run(words.load32(data, at - 1))):
+            found.append(at)
+    return found
+
+
+def _is_run(four: int) -> bool:
+    return four >> 8 == four & 0xFFFFFF
 
 
 def _sites_of(sites: Ints, targets: Ints, wanted: set[int]) -> dict[int, list[int]]:

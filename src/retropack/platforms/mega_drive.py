@@ -130,7 +130,7 @@ def _is_smd(file: memoryview) -> bool:
     if len(file) % SMD_BLOCK != SMD_HEADER or len(file) < SMD_BLOCK or MEGA_DRIVE.score(file):
         return False
     odd, even = SMD_HEADER + 0x80, SMD_HEADER + SMD_BLOCK // 2 + 0x80
-    return file[8:10] == b"\xaa\xbb" or bytes([file[even], file[odd], file[even + 1], file[odd + 1]]) == b"SEGA"
+    return bytes(file[8:10]) == b"\xaa\xbb" or bytes([file[even], file[odd], file[even + 1], file[odd + 1]]) == b"SEGA"
 
 
 def _checksum(rom: Bytes) -> bytes:

@@ -1,16 +1,21 @@
 """The SNES, with its four common ways to map a cartridge."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 
+from retropack.core.pointers import Mention, find_words
 from retropack.platforms.platform import Platform, show_banked
 
 MIB = 1 << 20
+LOADS = b"\xa9\xa2\xa0\xf4"  # lda, ldx, ldy and pea, each with a constant
+NEARBY = 10  # how far from the load of an address the load of its bank may be
 
 
 class Snes(Platform):
-    formats = ("dkc3-tilemap",)
-    layouts = ("snes4", "snes2", "snes8")
+    formats = ("dkc3-tilemap", "lc-lz2", "lc-lz3", "hal")
+    layouts = ("snes4", "snes2", "snes3", "snes8")
     largest = 4 * MIB
+    pointer_size = 3
+    short_pointers = True
 
     def __init__(self, name: str, header_at: int, modes: tuple[int, ...], bank: int) -> None:
         self.name = name
@@ -44,6 +49,30 @@ class Snes(Platform):
 
     def show(self, address: int) -> str:
         return show_banked(address)
+
+    def mentions(self, rom: memoryview, targets: Collection[int]) -> Iterator[Mention]:
+        """Long addresses in any mirror, and code that loads an address and its bank apart."""
+        for site in find_words(rom, {low for at in targets for low in (at & 0xFFFF, at & 0x7FFF | 0x8000)}):
+            address = int.from_bytes(rom[site : site + 3], "little")
+            if site + 3 <= len(rom) and (target := self.offset(address)) is not None and target in targets:
+                yield Mention(site, target)
+            if site and rom[site - 1] in LOADS:
+                for at in range(max(0, site - NEARBY), min(site + NEARBY, len(rom) - 1)):
+                    if rom[at] in LOADS and not site - 2 <= at <= site + 1:
+                        target = self.offset(rom[at + 1] << 16 | address & 0xFFFF)
+                        if target is not None and target in targets:
+                            yield Mention(site, target, loaded=True, whole=False)
+
+    def pointer(self, old: bytes, target: int) -> bytes:
+        """A pointer into the slow banks, below $80, stays there if they show the target too."""
+        address = self.address(target)
+        assert address is not None
+        if old[2] < 0x80 and self.offset(address & 0x7FFFFF) == target:
+            address &= 0x7FFFFF
+        return address.to_bytes(3, "little")
+
+    def reach(self, offset: int) -> range:
+        return range(self.largest)
 
     def extend(self, rom: bytearray, size: int) -> None:
         """Cartridges come in steps of 512 KiB, and the header gives the size as a power of two."""

@@ -30,12 +30,18 @@ class Candidate(NamedTuple):
 
 def search(image: Image, codecs: Sequence[Codec], known: Sequence[Hit], doubtful: bool) -> list[Hit]:
     """The streams of these formats, but for the `known` ones."""
-    if not codecs:
-        return []
-    found = _Search(image, codecs, known)
-    found.gather(POSSIBLE if doubtful else TIDY)
-    found.unpack(doubtful)
-    return found.weigh()
+    unsigned = [codec for codec in codecs if codec.probe and codec.probe.relatives]
+    hits = []
+    if signed := [codec for codec in codecs if codec not in unsigned]:
+        found = _Search(image, signed, known)
+        found.gather(POSSIBLE if doubtful else TIDY)
+        found.unpack(doubtful)
+        hits = found.weigh()
+    if unsigned or (hits and image.platform.short_pointers):
+        from retropack.rom.unsigned import with_unsigned
+
+        return with_unsigned(image, unsigned, known, hits)
+    return hits
 
 
 class _Search:

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
 from retropack.core cimport words
 from retropack.core.trace cimport Trace
 
-cdef int COUNTER, COMMON, EQUAL, RISING, FALLING, VALUES, MAX_SIZE, ENDED, CUT_SHORT, TOO_LONG, WASTEFUL
+cdef int COUNTER, COMMON, EQUAL, RISING, FALLING, VALUES, MAX_SIZE, ENDED, CUT_SHORT, TOO_LONG, WASTEFUL, MOST_WASTE
 
 @cython.locals(decoder=_Decoder, width=int, mask=int)
 cpdef tuple decode(const uint8_t[::1] src, Py_ssize_t offset, Trace trace)
@@ -23,7 +23,7 @@ cdef class _Decoder:
     cdef Py_ssize_t size
     cdef int flag_count, width, values, wasted
 
-    @cython.locals(fussy=bint, usual=bint, used=int, cover=int)
+    @cython.locals(used=int, cover=int)
     cdef int verdict(self, Py_ssize_t at, int least) except -1
     @cython.locals(used=int, pos=Py_ssize_t)
     cdef int _bits_used(self) except -1
@@ -33,7 +33,7 @@ cdef class _Decoder:
         wasted=int, previous=int, previous_count=int, ahead=uint64_t, kind=int, head=int, count=int, ending=bint,
         taken=int, word=int, step=int, k=Py_ssize_t,
     )
-    cdef int unpack(self, int64_t at, bint fussy) except -1 nogil
+    cdef int unpack(self, int64_t at, int tolerated) except -1 nogil
     cdef uint64_t _ahead(self, int64_t bit) noexcept nogil
     @cython.locals(both=uint64_t)
     cdef int _value(self, uint64_t ahead) noexcept nogil

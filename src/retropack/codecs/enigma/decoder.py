@@ -18,6 +18,7 @@ MAX_SIZE = enigma.MAX_SIZE
 
 NAMES = {COUNTER: "counter", COMMON: "common", EQUAL: "repeat", RISING: "rising", FALLING: "falling", VALUES: "values"}
 ENDED, CUT_SHORT, TOO_LONG, WASTEFUL = range(4)  # why unpacking stopped
+MOST_WASTE = 3  # the tokens of a possible stream that no encoder would write
 
 
 def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
@@ -28,7 +29,7 @@ def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
         raise damaged(offset, f"the header has width {width} and mask {mask}, where the most are 16 and 31")
     decoder = _Decoder(src, trace, False)
     with cython.nogil:
-        outcome = decoder.unpack(offset, False)
+        outcome = decoder.unpack(offset, 0)
     if outcome == CUT_SHORT:
         raise truncated(len(src), decoder.size)
     if outcome == TOO_LONG:
@@ -69,17 +70,17 @@ class _Decoder:
         self.work = 0  # of all streams
 
     def verdict(self, at: int, least: int) -> int:
-        """EVIDENT needs the header that Sega's encoder gives. Any verdict below `least` may come as NO."""
-        fussy = least >= TIDY
-        usual = 1 <= self.src[at] <= 11
-        if self.src[at] > 16 or self.src[at + 1] > 31 or (fussy and not usual):
+        """EVIDENT needs the header that Sega's encoder gives. Any verdict below `least` may come as NO.
+
+        Nearly any bytes decode, so even POSSIBLE needs a usual width, and zeros in the bits after the end mark.
+        """
+        if not 1 <= self.src[at] <= 11 or self.src[at + 1] > 31:
             return NO
-        outcome = self.unpack(at, fussy)
+        outcome = self.unpack(at, 0 if least >= TIDY else MOST_WASTE)
         self.work += self.size
-        if outcome != ENDED:
+        if outcome != ENDED or self.src[(self.bit - 1) >> 3] & (1 << (-self.bit & 7)) - 1:
             return NO
-        spare_bits = self.src[(self.bit - 1) >> 3] & (1 << (-self.bit & 7)) - 1  # encoders leave them 0
-        if self.wasted or spare_bits or not usual or self.size < 16:
+        if self.wasted or self.size < 16:
             return POSSIBLE
         used = self._bits_used()
         cover = self.src[at + 1] << 11 | (1 << self.width) - 1
@@ -100,8 +101,8 @@ class _Decoder:
     def _word(self, at: int) -> int:
         return self.src[at] << 8 | self.src[at + 1]
 
-    def unpack(self, at: int, fussy: bool) -> int:
-        """Fill `out` with `size` bytes. A fussy run stops at the first token that no encoder would write."""
+    def unpack(self, at: int, tolerated: int) -> int:
+        """Fill `out` with `size` bytes. While judging, stop after too many tokens that no encoder would write."""
         self._set_flags(self.src[at + 1])
         self.width = self.src[at]
         counter, common = self._word(at + 2), self._word(at + 4)
@@ -118,7 +119,7 @@ class _Decoder:
             ending = kind == VALUES and count == 16
             taken = 0 if kind < EQUAL or ending else count if kind == VALUES else 1
             end = bit + head + taken * value_bits
-            if end > last_bit or ending or pos + 2 * count > MAX_SIZE or (fussy and wasted):
+            if end > last_bit or ending or pos + 2 * count > MAX_SIZE or wasted > tolerated:
                 break
             if kind == COMMON:
                 word = common
@@ -150,7 +151,7 @@ class _Decoder:
             bit = end
         self.size, self.values, self.wasted = pos, values, wasted
         self.bit = end if ending else bit
-        return CUT_SHORT if end > last_bit else ENDED if ending else WASTEFUL if fussy and wasted else TOO_LONG
+        return CUT_SHORT if end > last_bit else ENDED if ending else WASTEFUL if wasted > tolerated else TOO_LONG
 
     def _ahead(self, bit: int) -> int:
         """57 bits or more, at the top of 64."""

@@ -24,6 +24,8 @@ LITTLE_ENDIAN = Option(
     "little_endian", bool, False, ("read", "write"), "A copy's source has its low byte first (LC_LZ1)"
 )
 
+sift = deferred("snes_lz.probe", "sift")
+
 
 def _member(name: str, summary: str, suffix: str, *options: Option) -> Codec:
     readings: list[Options] = [{}, *({option.name: True} for option in options)]
@@ -32,7 +34,7 @@ def _member(name: str, summary: str, suffix: str, *options: Option) -> Codec:
         suffix=suffix,
         decode=partial(deferred("snes_lz.decoder", "decode"), name),
         encode=partial(deferred("snes_lz.encoder", "encode"), name),
-        probe=Probe(partial(deferred("snes_lz.probe", "judge"), name), readings=readings),
+        probe=Probe(partial(deferred("snes_lz.probe", "judge"), name), sift, readings, relatives=True),
     )
 
 
