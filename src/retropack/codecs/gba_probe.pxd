@@ -8,6 +8,8 @@ cdef int NO, POSSIBLE, TIDY, EVIDENT, MOST_RAW, SAMPLE
 @cython.locals(probe=_Probe)
 cpdef list sift(const uint8_t[::1] data, int step, int least)
 cpdef int judge(const uint8_t[::1] data, Py_ssize_t offset) except -1
+@cython.locals(header=int64_t)
+cdef int64_t _next_header(const uint8_t[::1] data, int64_t at, int step, const int[::1] most) noexcept nogil
 
 
 @cython.final
@@ -18,6 +20,7 @@ cdef class _Probe:
     cdef int least, verdict
     cdef int64_t reached, walked
 
+    @cython.locals(most=int[::1])
     cdef int64_t seek(self, int64_t at, int step) except -1
     @cython.locals(kind=int, size=int)
     cdef int judge(self, Py_ssize_t at) except -1 nogil

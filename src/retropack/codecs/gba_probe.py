@@ -8,11 +8,15 @@ import cython
 
 from retropack.codecs import codec
 from retropack.core import words
-from retropack.core.buffers import Bytes, ints
+from retropack.core.buffers import Bytes, Ints, ints
 
 NO, POSSIBLE, TIDY, EVIDENT = codec.NO, codec.POSSIBLE, codec.TIDY, codec.EVIDENT  # as C numbers
 MOST_RAW = 0x40000  # all of EWRAM. Only LZ is followed further, since noise fails as LZ at once
 SAMPLE = 1024
+# By a header's first byte, the largest size that is worth a look.
+MOST_BY_TYPE = ints(256)
+for _type in (0x10, 0x11, 0x24, 0x28, 0x30, 0x81, 0x82):
+    MOST_BY_TYPE[_type] = 0xFFFFFF if _type >> 1 == 8 else MOST_RAW
 
 
 def sift(data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
@@ -33,6 +37,18 @@ def judge(data: Bytes, offset: int) -> int:
     return _Probe(data, POSSIBLE).judge(offset)
 
 
+@cython.boundscheck(False)  # a byte indexes a table of 256, and six bytes are left at `at`
+def _next_header(data: Bytes, at: int, step: int, most: Ints) -> int:
+    """Most of a scan's time is spent here, so one comparison tests both the type and the size."""
+    last = len(data) - 6
+    while at <= last:
+        header = words.load32(data, at)
+        if (header >> 8) - 1 & 0xFFFFFF < most[header & 255] and (header & 254 != 0x10 or data[at + 4] < 128):
+            break
+        at += step
+    return at
+
+
 class _Probe:
     def __init__(self, data: Bytes, least: int) -> None:
         self.data = data
@@ -46,19 +62,18 @@ class _Probe:
     def seek(self, at: int, step: int) -> int:
         """The next place with a verdict of `least` or better, or else the end of the data."""
         last = len(self.data) - 6
+        most = MOST_BY_TYPE
         with cython.nogil:
+            at = _next_header(self.data, at, step, most)
             while at <= last:
-                if self.walked > 32 * at + (1 << 22) and at < self.reached:
-                    at += step  # would-be streams overlap so much that walking them all would take quadratic time
-                    continue
-                kind = words.load32(self.data, at) & 255
-                if kind >> 1 == 8 or kind == 0x30 or kind == 0x24 or kind == 0x28 or kind == 0x81 or kind == 0x82:
+                # Would-be streams may overlap so much that walking them all would take quadratic time.
+                if self.walked <= 32 * at + (1 << 22) or at >= self.reached:
                     self.reached = at
                     self.verdict = self.judge(at)
                     self.walked += self.reached - at
                     if self.verdict >= self.least:
                         break
-                at += step
+                at = _next_header(self.data, at + step, step, most)
         return at if at <= last else len(self.data)
 
     def judge(self, at: int) -> int:
@@ -88,24 +103,23 @@ class _Probe:
             return self._filter(at + 4, size, kind & 3)
         return NO
 
+    @cython.boundscheck(False)  # the size is checked first, and the marks are indexed by bytes
     def _filter(self, at: int, size: int, unit: int) -> int:
         """Any table decodes as a filter. But only real differences add up to fewer values than they take themselves."""
         if size > len(self.data) - at:
             return NO
         for value in range(512):
             self.seen[value] = 0
-        total = steps = sums = 0
-        for k in range(min(size - 1, 4 * SAMPLE)):
-            if steps > 240:  # as in noise
-                break
-            if k % unit:
-                continue
+        total = steps = sums = k = 0
+        # With 171 sums, even all 256 steps would be too few. With 240 steps it is noise.
+        while k < min(size - 1, 4 * SAMPLE) and steps <= 240 and sums < 171:
             step = self.data[at + k] | (self.data[at + k + 1] << 8 if unit == 2 else 0)
             total = (total + step) & 0xFFFF
             steps += 1 - self.seen[step & 255]
             sums += 1 - self.seen[256 + (total & 255)]
             self.seen[step & 255] = self.seen[256 + (total & 255)] = 1
-        self.reached = at + min(size, 4 * SAMPLE)
+            k += unit
+        self.reached = at + k
         return TIDY if size >= 64 and 3 * sums < 2 * steps else POSSIBLE
 
     def _lz(self, at: int, size: int, lz11: bool) -> int:

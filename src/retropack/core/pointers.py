@@ -50,6 +50,7 @@ class Mention(NamedTuple):
     disguised: bool = False  # nothing there names the bank as it is, so it counts only as a part of a table
 
 
+@cython.boundscheck(False)  # `count` stays below `room`, and a word is loaded only where four bytes are left
 def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int, mask: int, limit: int) -> Pointers:
     """Look at the 32-bit word at each multiple of `step`, and keep those that lie `span` or less from `base` on.
 
@@ -67,10 +68,10 @@ def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int
             while at <= last and count < room:
                 word = words.load32(data, at)
                 distance = (words.swap64(word) >> 32 if big_endian else word) - base
-                if 0 <= distance < span and distance & mask < limit:
-                    held[count] = at
-                    held[room + count] = distance & mask
-                    count += 1
+                # Every word is written and only some are counted, since in noise a branch would often be mispredicted.
+                held[count] = at
+                held[room + count] = distance & mask
+                count += (distance >= 0) & (distance < span) & (distance & mask < limit)
                 at += step
         sites += found[:count]
         targets += found[room : room + count]

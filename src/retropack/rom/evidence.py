@@ -120,9 +120,10 @@ class _Search:
         inside_known = Ranges(map(extent, self.known))
         for hit, candidate in pairs:
             pointed = bool(hit.pointers) or hit.offset == self.first
-            called = any(self.image.calls(at, hit.format) for at in hit.pointers[:8])
-            tabled = any(sum(at + gap in sure_sites for gap in TABLE_GAPS) >= 2 for at in hit.pointers)
-            witnesses = pointed + tabled + called + (hit.offset in adjoined) + (hit.offset == self.first)
+            witnesses = pointed + (hit.offset in adjoined) + (hit.offset == self.first)
+            if candidate.verdict + witnesses < EVIDENT:  # these two are slow to ask
+                witnesses += any(self.image.calls(at, hit.format) for at in hit.pointers[:8])
+                witnesses += any(sum(at + gap in sure_sites for gap in TABLE_GAPS) >= 2 for at in hit.pointers)
             convincing = candidate.verdict + witnesses >= EVIDENT and (pointed or candidate.verdict >= TIDY)
             nested = hit.offset < end or inside_known.overlap(hit.offset, hit.offset + 1)
             if (
