@@ -13,10 +13,10 @@ from retropack.core.buffers import Bytes, Ints, ints
 NO, POSSIBLE, TIDY, EVIDENT = codec.NO, codec.POSSIBLE, codec.TIDY, codec.EVIDENT  # as C numbers
 MOST_RAW = 0x40000  # all of EWRAM. Only LZ is followed further, since noise fails as LZ at once
 SAMPLE = 1024
-# By a header's first byte, the largest size that is worth a look.
+# By a header's first byte, the size from which it is not worth a look.
 MOST_BY_TYPE = ints(256)
 for _type in (0x10, 0x11, 0x24, 0x28, 0x30, 0x81, 0x82):
-    MOST_BY_TYPE[_type] = 0xFFFFFF if _type >> 1 == 8 else MOST_RAW
+    MOST_BY_TYPE[_type] = 1 << 24 if _type >> 1 == 8 else MOST_RAW + 1
 
 
 def sift(data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
@@ -43,7 +43,7 @@ def _next_header(data: Bytes, at: int, step: int, most: Ints) -> int:
     last = len(data) - 6
     while at <= last:
         header = words.load32(data, at)
-        if (header >> 8) - 1 & 0xFFFFFF < most[header & 255] and (header & 254 != 0x10 or data[at + 4] < 128):
+        if header >> 8 < most[header & 255] and header >> 8 and (header & 254 != 0x10 or data[at + 4] < 128):
             break
         at += step
     return at
@@ -122,6 +122,7 @@ class _Probe:
         self.reached = at + k
         return TIDY if size >= 64 and 3 * sums < 2 * steps else POSSIBLE
 
+    @cython.boundscheck(False)  # `at` is checked before each token, `pos` against SAMPLE, and keys are masked
     def _lz(self, at: int, size: int, lz11: bool) -> int:
         """Walk the tokens, and unpack the first SAMPLE bytes.
 
@@ -174,6 +175,8 @@ class _Probe:
                     earlier = self.seen[key]  # perhaps left by another probe, so it is checked
                     if 0 <= earlier < pos - 4 and words.load32(self.sample, earlier) & 0xFFFFFF == three:
                         wasted += 1
+                        if 16 * wasted > SAMPLE and distances:  # the rest of the sample cannot make up for it
+                            return POSSIBLE
                     if not pos - 5 < earlier < pos:
                         self.seen[key] = pos - 3
         if size < 16:  # too little to judge by: tables of small numbers often decode so
@@ -190,6 +193,7 @@ class _Probe:
         shrinks = at - start < size and size >= 32 and (size <= MOST_RAW or size >> 5 < at - start)
         return EVIDENT if shrinks and variety >= (5 if pos == size else 32) else TIDY
 
+    @cython.boundscheck(False)  # each block is checked against the end of the data before it is read
     def _rle(self, at: int, size: int) -> int:
         """A block counts as wasted if its literals hold a long run, or if it and its neighbours would fit in fewer."""
         start = at

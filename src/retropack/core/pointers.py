@@ -9,6 +9,9 @@ import cython
 from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 
+BLOCK = 1024  # words that are marked at once
+ROOM = 8192  # pointers that are gathered at once
+
 
 class Pointers:
     """The pointer at offset `sites[k]` leads to offset `targets[k]`.
@@ -50,32 +53,51 @@ class Mention(NamedTuple):
     disguised: bool = False  # nothing there names the bank as it is, so it counts only as a part of a table
 
 
-@cython.boundscheck(False)  # `count` stays below `room`, and a word is loaded only where four bytes are left
 def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int, mask: int, limit: int) -> Pointers:
     """Look at the 32-bit word at each multiple of `step`, and keep those that lie `span` or less from `base` on.
 
     A word's target is its distance from `base`, less the bits that are not in `mask`. It must be below `limit`.
     """
     sites, targets = array("i"), array("i")
-    room = 4096
-    found = ints(2 * room)
+    found = ints(2 * ROOM)
     held = found
+    marks = bytearray(BLOCK + 8)
     at = 0
     last = len(data) - 4
     while at <= last:
         count = 0
         with cython.nogil:
-            while at <= last and count < room:
-                word = words.load32(data, at)
-                distance = (words.swap64(word) >> 32 if big_endian else word) - base
-                # Every word is written and only some are counted, since in noise a branch would often be mispredicted.
-                held[count] = at
-                held[room + count] = distance & mask
-                count += (distance >= 0) & (distance < span) & (distance & mask < limit)
-                at += step
+            while at <= last and count + BLOCK <= ROOM:
+                length = min(BLOCK, (last - at) // step + 1)
+                _mark(data, at, length, step, big_endian, base, span - 1, marks)
+                for group in range(0, length, 8):
+                    eight = words.load64(marks, group)
+                    while eight:
+                        k = group + (words.lowest_bit(eight) >> 3)
+                        eight &= eight - 1
+                        word = words.load32(data, at + k * step)
+                        held[count] = at + k * step
+                        held[ROOM + count] = (words.swap64(word) >> 32 if big_endian else word) - base & mask
+                        count += held[ROOM + count] < limit
+                at += length * step
         sites += found[:count]
-        targets += found[room : room + count]
+        targets += found[ROOM : ROOM + count]
     return Pointers(sites, targets)
+
+
+@cython.boundscheck(False)  # the caller asks for BLOCK words at most, all within the data
+def _mark(data: Bytes, at: int, length: int, step: int, big_endian: bool, base: int, most: int, marks: bytearray) -> None:
+    """Mark with 1 each word that is at most `most` past `base`. The compiler vectorises the usual case."""
+    words.store64(marks, length, 0)
+    if step == 4 and not big_endian:
+        for k in range(length):
+            word = words.load32(data, at + 4 * k) - base
+            marks[k] = 0 <= word <= most
+    else:
+        for k in range(length):
+            word = words.load32(data, at + step * k)
+            word = (words.swap64(word) >> 32 if big_endian else word) - base
+            marks[k] = 0 <= word <= most
 
 
 def find_words(data: Bytes, values: Collection[int]) -> list[int]:

@@ -48,10 +48,10 @@ class _Search:
     def __init__(self, image: Image, codecs: Sequence[Codec], known: Sequence[Hit]) -> None:
         self.image = image
         self.codecs = codecs
-        self.by_first_byte = [
-            [codec for codec in codecs if not codec.magic or any(magic[0] == byte for magic in codec.magic)]
-            for byte in range(256)
-        ]
+        self.by_first_byte: list[list[Codec]] = [[] for _ in range(256)]
+        for codec in codecs:
+            for byte in {magic[0] for magic in codec.magic} or range(256):
+                self.by_first_byte[byte].append(codec)
         self.known = known
         self.candidates: dict[int, list[Candidate]] = {}
         self.pointers: dict[int, list[int]] = {}
@@ -79,7 +79,7 @@ class _Search:
         targets = image.pointers.leading_to(image.data, {byte for byte in range(256) if self.by_first_byte[byte]})
         for target in sorted(targets) + ([] if self.first is None else [self.first]):
             self._look_at(target)
-        self.pointers = image.pointers.to(targets)
+        self.pointers = image.pointers.to(self.candidates.keys() & targets)
 
     def unpack(self, doubtful: bool) -> None:
         """Unpack the candidates that have a chance, in order, and look at the end of each for a neighbour."""
@@ -194,6 +194,7 @@ class _Search:
 
 def _following(hit: Hit, image: Image) -> set[int]:
     """Where the next stream would start: at once, at the next word, or after blank bytes that align it further."""
-    end = extent(hit).stop
-    places = {end + (image.start - end) % step for step in (1, 2, 4, 8, 16, 32)}
-    return {at for at in places if at < end + 4 or set(image.data[end + 3 : at]) in ({0}, {0xFF})}
+    end = hit.offset + hit.packed_size
+    after = image.data[end + 3 : end + 32].tobytes()
+    blank = len(after) - len(after.lstrip(after[:1])) if after[:1] in b"\0\xff" else 0
+    return {end + gap for step in (1, 2, 4, 8, 16, 32) if (gap := (image.start - end) % step) <= 3 + blank}

@@ -7,6 +7,7 @@ from retropack.core.buffers import Bytes
 from retropack.core.trace import Trace
 
 
+@cython.boundscheck(False)  # the caller has checked that `size` bytes follow `at`, and `out` has one more
 def sums(src: Bytes, at: int, size: int, unit: int, trace: Trace | None) -> bytes:
     out = bytearray(size + 1)
     pos = total = 0
