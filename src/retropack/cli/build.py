@@ -11,6 +11,7 @@ from retropack.cli.params import PATH
 @click.argument("folder", metavar="DIR", type=PATH)
 @editing_options
 @click.option("--source", type=PATH, help="The original game, if it has moved since it was extracted.")
+@click.option("--repack", is_flag=True, help="Read every file and pack every asset again, edited or not.")
 def command(
     folder: Path,
     output: str | None,
@@ -19,17 +20,22 @@ def command(
     free: tuple[tuple[int, int], ...],
     as_json: bool,
     source: Path | None,
+    repack: bool,
 ) -> None:
     """Make the game again from an extracted folder. Only what you changed is packed anew."""
-    from retropack.project.building import build
+    from retropack.project.building import build_folder
 
     if output == "-":
         raise click.UsageError("build writes files, not standard output")
     with progress("Building"):
-        changes = build(folder, output, patch=patch, source=source, relocate=relocate, free=free)
+        changes, matches = build_folder(folder, output, patch, source, relocate, free, repack)
     if as_json:
         print_json({name: change._asdict() for name, change in changes.items()})
         return
-    print_changes(changes, err=False)
+    if not matches:
+        print_changes(changes, err=False)
     written = " and ".join(str(path) for path in (output, patch) if path)
-    click.echo(f"wrote {written}" + ("" if changes else "; nothing was edited, so the game is as it was"))
+    remark = "" if changes else "; nothing was edited, so the game is as it was"
+    if matches is not None:
+        remark = f"; packed again: {len(changes):,}; it {'matches' if matches else 'differs from'} the original"
+    click.echo(f"wrote {written}{remark}")

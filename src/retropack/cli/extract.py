@@ -11,9 +11,10 @@ from retropack.cli.places import image_option
 @click.argument("source", metavar="ROM_OR_GAME_FOLDER", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder to fill.")
 @click.option("--tiled", is_flag=True, help="Also write each scene as a map for the editor Tiled.")
+@click.option("--matching", is_flag=True, help="Record how to pack each asset so that it has the game's own bytes.")
 @image_option
 @json_option
-def command(source: Path, output: Path, tiled: bool, image: str | None, as_json: bool) -> None:
+def command(source: Path, output: Path, tiled: bool, matching: bool, image: str | None, as_json: bool) -> None:
     """Write a game's assets as PNGs and data files, with a retropack.toml that describes them.
 
     Whole screens go to the folder previews, and may be painted on too.
@@ -23,7 +24,7 @@ def command(source: Path, output: Path, tiled: bool, image: str | None, as_json:
     from retropack.project.extracting import extract
 
     with progress("Extracting"):
-        result = extract(source, output, image=image, tiled=tiled)
+        result = extract(source, output, image=image, tiled=tiled, matching=matching)
     warn(result.warnings)
     if as_json:
         print_json(result._asdict())

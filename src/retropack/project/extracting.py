@@ -10,6 +10,7 @@ from retropack.project import lock, manifest, previews
 from retropack.project.folder import Folder, can_grow, checked_source, open_source
 from retropack.project.lock import Held, Lock, Pictured
 from retropack.project.manifest import Manifest
+from retropack.project.matching import recorded
 from retropack.project.scene_edits import SceneEdits
 from retropack.records.assets import Asset
 from retropack.records.source import Faults, Source
@@ -25,11 +26,17 @@ class Extracted(NamedTuple):
 
 
 def extract(
-    source: str | os.PathLike[str], folder: str | os.PathLike[str], *, image: str | None = None, tiled: bool = False
+    source: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    *,
+    image: str | None = None,
+    tiled: bool = False,
+    matching: bool = False,
 ) -> Extracted:
     """Fill `folder` from a ROM or a game's folder. Done again, it follows the manifest and keeps edits.
 
-    `tiled` also writes each scene as a map for the editor Tiled.
+    `tiled` also writes each scene as a map for the editor Tiled. `matching` records in the manifest how to pack each
+    asset so that it has the game's own bytes.
     """
     path = Path(folder)
     new: dict[Path, bytes] = {}
@@ -47,6 +54,12 @@ def extract(
     edits = SceneEdits(state, described.scenes, faults)
     faults.check()
     edits.undrawable.check()
+    if matching:
+        text = new.get(path / manifest.NAME) or manifest.read(path)
+        matched, warnings = recorded(text, described.assets, game, faults)
+        game.warnings += warnings
+        if matched != text:
+            new[path / manifest.NAME] = matched
     writer = Writer(state, edits, faults)
     for asset in described.assets:
         writer.add_asset(asset)

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from retropack.core.errors import DataError, Error
 from retropack.core.files import read_file, real
@@ -16,14 +17,15 @@ from retropack.platforms import PLATFORMS
 from retropack.project import lock, manifest
 from retropack.project.lock import Drawing
 from retropack.project.manifest import Manifest
-from retropack.project.rom_source import open_rom
+from retropack.project.packed import Game
+from retropack.project.rom_source import RomSource, open_rom
 from retropack.records.assets import Asset
 from retropack.records.source import Faults, Source
 
 
-def open_source(path: Path, kind: str | None) -> Source:
+def open_source(path: Path, kind: str | None) -> Game:
     if not path.is_dir():
-        return open_rom(path, None if kind in FOLDER_GAMES else kind)
+        return cast(RomSource, open_rom(path, None if kind in FOLDER_GAMES else kind))
     refusals = []
     for game in FOLDER_GAMES.values():
         try:
@@ -33,7 +35,7 @@ def open_source(path: Path, kind: str | None) -> Source:
     raise refusals[0]
 
 
-def checked_source(folder: Path, described: Manifest, path: Path | None) -> Source:
+def checked_source(folder: Path, described: Manifest, path: Path | None) -> Game:
     """The source at `path`, or where the manifest says, if it is the one that was extracted."""
     if described.kind not in (*PLATFORMS, *FOLDER_GAMES):
         raise DataError(f"{manifest.NAME}: kind must be one of {', '.join((*PLATFORMS, *FOLDER_GAMES))}")

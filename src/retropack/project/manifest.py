@@ -1,9 +1,11 @@
 """retropack.toml: what the folder was extracted from, and what each file in it is. See docs/editing.md."""
 
+import re
 import textwrap
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -45,11 +47,15 @@ class Manifest(NamedTuple):
     files: tuple[Path, ...] = ()  # the descriptions and other files that its assets name
 
 
-def load(folder: Path) -> Manifest:
-    """The manifest, with the files that an asset's format and options name looked up in the folder."""
+def read(folder: Path) -> bytes:
     if not (folder / NAME).exists():
         raise DataError(f"{folder} has no {NAME}; make the folder with `retropack extract`")
-    described = parse(read_file(folder / NAME, MAX_SIZE))
+    return read_file(folder / NAME, MAX_SIZE)
+
+
+def load(folder: Path) -> Manifest:
+    """The manifest, with the files that an asset's format and options name looked up in the folder."""
+    described = parse(read(folder))
     files = []
 
     def look_up(name: str) -> Path:
@@ -100,6 +106,26 @@ def dump(manifest: Manifest) -> bytes:
         raise DataError(
             f"the path {manifest.source!r} is not valid Unicode, so {NAME} cannot hold it; rename it"
         ) from None
+
+
+def with_keys(data: bytes, assets: Sequence[Asset], keys: Collection[str]) -> bytes:
+    """A manifest in which those `keys` are as `assets` have them. Every other line stays as the user wrote it."""
+    old, text = parse(data), data.decode()
+    newline = "\r\n" if "\r\n" in text else "\n"
+    parts = re.split(r"(?m)^(?=[ \t]*\[)", text)
+    places = [k for k, part in enumerate(parts) if re.match(r"\s*\[\[\s*asset\s*]]", part)]
+    for k, before, after in zip(places, old.assets, assets, strict=False):
+        if changed := tuple(f"{key} =" for key in keys if getattr(before, key) != getattr(after, key)):
+            lines = parts[k].removesuffix(newline).split(newline)
+            lines = [line for line in lines if not re.sub(r"\s*=", " =", line.lstrip(), count=1).startswith(changed)]
+            end = 1 + max(at for at, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
+            lines[end:end] = [line for line in tables.lines_of(after) if line.startswith(changed)]
+            parts[k] = newline.join([*lines, ""])
+    new = "".join(parts).encode()
+    with suppress(DataError):
+        if parse(new) == old._replace(assets=tuple(assets)):
+            return new
+    raise DataError(f"{NAME} cannot be added to as it is written; give each [[asset]] one line for each of its keys")
 
 
 class Paths:

@@ -18,6 +18,7 @@ class Asset(NamedTuple):
     size: int | None = None
     options: tuple[tuple[str, Value], ...] = ()
     goal: str | None = None
+    repack: bool = True  # whether a build that packs everything again includes it
     layout: str = "data"
     tile: str | None = None
     width: int | None = None

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, SupportsIndex
 
+from retropack.codecs.options import Options
+from retropack.core.buffers import Bytes
 from retropack.core.errors import DataError, LimitError
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Replacement
@@ -23,6 +25,17 @@ class Built(NamedTuple):
     changes: dict[str, Replacement]
     stale: Sequence[Path] = ()
     make_folders: bool = False
+
+
+class Stored(NamedTuple):
+    """A stream as the game has it, with the options for `reading` it. `place` tells it from the game's others."""
+
+    place: str
+    data: Bytes
+    format: str
+    offset: int
+    reading: Options
+    is_file: bool = False  # `data` is a file of its own, and is replaced as a whole
 
 
 class Faults:
@@ -63,3 +76,10 @@ class Source(Protocol):
 
     def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         """The files of the new game. Raises if there are faults, earlier ones included."""
+
+
+class FolderSource(Source, Protocol):
+    """A game of many files."""
+
+    def streams_of(self, asset: Asset) -> list[Stored]:
+        """The packed files in which an asset has bytes."""

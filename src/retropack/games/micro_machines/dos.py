@@ -12,7 +12,7 @@ from retropack.games.micro_machines import dos_sheets, dos_tracks
 from retropack.graphics.tiles import full_width
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Replacement
-from retropack.records.source import MANIFEST, Built, Faults, Target
+from retropack.records.source import MANIFEST, Built, Faults, Stored, Target
 
 KIND = "micro-machines"
 
@@ -74,6 +74,13 @@ class DosSource:
             raise DataError(f"its bytes 0x{start:X} to 0x{end:X} are not within the 0x{len(data):X} of {asset.source}")
         return data[start:end]
 
+    def streams_of(self, asset: Asset) -> list[Stored]:
+        name = (asset.source or "").upper()
+        self.raw(asset)  # for its errors
+        parts = self._parts(name) if dos_sheets.SERIES.fullmatch(name) else ()
+        files = [file for file, start in parts if _touches(asset, name, start)]
+        return [Stored(str(file), read_file(file), series.FORMAT, 0, {}, is_file=True) for file in files]
+
     def colours_at(self, place: int, size: int) -> bytes:
         raise DataError("a folder has no offsets, so the palette must be an asset or a file")
 
@@ -90,7 +97,12 @@ class DosSource:
                 new[file] = bytes(data)
                 changes[file.name] = Replacement(0, 0, "data", size, size, size, (), ())
                 continue
-            for file, start, old, raw in self._changed_parts(name, data):
+            again = [asset for asset, raw in changed.items() if raw == self.raw(asset)]
+            for file, start in self._parts(name):
+                part = slice(start, start + series.PART_SIZE)
+                old, raw = self.contents[name][part], bytes(data[part])
+                if raw == old and not any(_touches(asset, name, start) for asset in again):
+                    continue
                 try:
                     new[file] = series.pack_part(file, raw, *_packing(changed, name, start))
                 except Error as error:
@@ -116,6 +128,8 @@ class DosSource:
         for asset, raw in changed.items():
             name, start, old = (asset.source or "").upper(), asset.start or 0, self.raw(asset)
             data = edited.setdefault(name, bytearray(self.contents[name]))
+            if raw == old:
+                continue
             if len(raw) != len(old):
                 faults.add(asset.file, DataError(f"it has {len(raw):,} bytes, and {len(old):,} are expected"))
             elif data[start : start + len(old)] != old:
@@ -124,13 +138,10 @@ class DosSource:
                 data[start : start + len(old)] = raw
         return edited
 
-    def _changed_parts(self, name: str, data: bytearray) -> Iterator[tuple[Path, int, bytes, bytes]]:
-        """For each part of a series that differs: its file, its start, and its old and new bytes."""
-        for k, start in enumerate(range(0, len(data), series.PART_SIZE)):
-            part = slice(start, start + series.PART_SIZE)
-            old, raw = self.contents[name][part], bytes(data[part])
-            if raw != old:
-                yield self.files[f"{name[:-1]}{k}"], start, old, raw
+    def _parts(self, name: str) -> Iterator[tuple[Path, int]]:
+        """The file and the start of each part of a series."""
+        for k, start in enumerate(range(0, len(self.contents[name]), series.PART_SIZE)):
+            yield self.files[f"{name[:-1]}{k}"], start
 
     def _whole_game(self) -> list[Path]:
         """Every file, but for those of editable folders kept inside the game's."""
