@@ -82,6 +82,10 @@ def test_a_scene_has_its_room_and_whatever_more_a_hack_uses():
     assert contents_of(coloured(hack))[1]["k3"].tiles[0].count == 800
 
 
+def test_the_dialogue_font_is_kept_from_painting():
+    assert [asset.name for asset in contents_of(coloured())[0].values() if asset.fixed] == ["dialogue_font_tiledata"]
+
+
 def test_scenes_name_only_catalogued_assets_and_limit_their_tiles():
     names = {each.name for each in (*catalogue.assets(), *catalogue.plain())}
     assert len(catalogue.scenes()) == 115

@@ -505,3 +505,37 @@ def test_a_preview_of_the_first_release_outlives_a_change_of_the_manifest(old):
     dab("previews/title_map.png", 1, 1)
     with pytest.raises(retropack.DataError, match="if it is not painted on, delete it"):
         old.build()
+
+
+def test_the_tiles_of_a_fixed_sheet_are_shown_but_never_changed():
+    made = game(tiles='asset = "tiles", count = 9', sheet=SHEET + "\nfixed = true")
+    wanted = dab(TITLE, 17, 1)
+    raws = made.build()
+    assert raws["tiles"][:256] == made.raws["tiles"]
+    assert np.array_equal(shown(raws), wanted)
+    dab(TITLE, 25, 1)
+    with pytest.raises(retropack.LimitError, match=r"needs 1 more tile.*the game's code"):
+        made.build()
+
+
+@pytest.mark.parametrize("mode", ["P", "RGB"])
+@pytest.mark.parametrize(("layout", "size"), [("gba4", 32), ("gba8", 64)])
+def test_a_guessed_sheet_of_few_indices_is_drawn_up_to_white(mode, layout, size):
+    raw = bytes([0, 1, 2, 3]) * size
+    made = Game({"font": (raw, f'layout = "{layout}"\nguess = true')}, [])
+    assert np.unique(looks("font.png")).tolist() == [0, 85, 170, 255]
+    pixels = indices("font.png")
+    pixels[0, 0] = 15
+    save("font.png", pixels, mode)
+    assert made.build()["font"] == b"\x0f" + raw[1:]
+    change_manifest("guess = true", "")
+    made.extract()
+    assert np.array_equal(indices("font.png"), pixels)
+    assert made.build()["font"] == b"\x0f" + raw[1:]
+
+
+def test_a_sheet_in_the_usual_greys_may_replace_one_in_stretched_greys():
+    made = Game({"font": (bytes([0x10, 0x32]) * 32, 'layout = "gba4"\nguess = true')}, [])
+    new = bytes([0x10, 0x32]) * 31 + b"\x11\x11"
+    Path("mod/font.png").write_bytes(retropack.to_png(new, "gba4"))
+    assert made.build()["font"] == new

@@ -89,6 +89,14 @@ class View:
             colours[::step] = colours[0]
             self.palette = Palette(colours, layout.colours, step, greys=given is None)
 
+    def stretch_greys(self, white: int) -> None:
+        """Spread the greys that stand in for a palette over the indices up to `white`. Later ones become blues."""
+        assert self.palette
+        colours = self.palette.colours.copy()
+        colours[: white + 1] = (np.arange(min(white + 1, len(colours))) * 255 // white)[:, None]
+        colours[white + 1 :, :2] //= 2
+        self.palette = self.palette._replace(colours=colours)
+
     def across(self, size: int) -> int:
         return self.width or sheets.full_width(self._count(size), self.layout.across if self.tiles is None else 32)
 

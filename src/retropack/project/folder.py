@@ -12,7 +12,7 @@ from retropack.games import FOLDER_GAMES
 from retropack.graphics import palettes
 from retropack.graphics.colours import Pixels
 from retropack.graphics.layouts import LAYOUTS, layout_named
-from retropack.graphics.tiles import tile_bytes
+from retropack.graphics.tiles import tile_bytes, unpack
 from retropack.platforms import PLATFORMS
 from retropack.project import lock, manifest
 from retropack.project.lock import Drawing
@@ -169,7 +169,14 @@ class Folder:
         usual = LAYOUTS[asset.layout].colours
         palette, kind = (b"", None) if asset.palette is None or not usual else self._palette(asset.palette, usual, raws)
         text = base64.b64encode(palette).decode()
-        return Drawing(asset.file, asset.layout, asset.width, asset.tile, text, kind, asset.palette_row or 0)
+        white = self._white(asset) if asset.guess and usual and asset.palette is None else 0
+        return Drawing(asset.file, asset.layout, asset.width, asset.tile, text, kind, asset.palette_row or 0, white)
+
+    def _white(self, asset: Asset) -> int:
+        """The highest index in the game's own sheet if the usual greys would draw that dark, and otherwise 0."""
+        layout = layout_named(asset.layout, asset.tile)
+        highest = int(unpack(self.original[asset.name], layout).max(initial=0))
+        return highest if highest < 1 << layout.bits - 1 else 0
 
     def colours(self, palette: str | int, usual: str, raws: Raws) -> Pixels:
         return palettes.console_colours(*self._palette(palette, usual, raws))

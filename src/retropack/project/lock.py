@@ -29,6 +29,7 @@ class Drawing(NamedTuple):
     palette: str = ""  # the palette itself, in base64, since its own file may be edited too
     palette_layout: str | None = None
     palette_row: int = 0
+    white: int = 0  # without a palette, the index that is drawn as white, if that is not the last
 
     def view(self, size: int) -> View:
         """`size` is that of the game's own asset. It settles the width, so that a sheet grows downwards."""
@@ -37,6 +38,8 @@ class Drawing(NamedTuple):
             palette, kind = colours_as_first_read(palette, LAYOUTS[self.layout].colours or RGB), RGB
         view = View(self.layout, self.width, self.tile, palette, self.palette_row, None, kind)
         view.width = view.across(size)
+        if self.white and view.palette:
+            view.stretch_greys(self.white)
         return view
 
 
@@ -121,6 +124,8 @@ def _drawing(fields: Mapping[str, object]) -> Drawing:
     base64.b64decode(drawing.palette)
     if not (
         isinstance(drawing.file, str)
+        and type(drawing.white) is int
+        and 0 <= drawing.white < 256
         and (drawing.layout == "data" or drawing.layout in LAYOUTS)
         and (drawing.palette_layout is None or drawing.palette_layout in LAYOUTS)
     ):

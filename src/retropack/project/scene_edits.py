@@ -131,8 +131,7 @@ class SceneEdits:
             strokes = unrecorded.strokes(self.state, file, data, drawn, now)
         if strokes := self._still_to_paint(strokes, drawn, now):
             others = self._neighbours(now.scene)
-            growing = [part.asset for part in now.scene.tiles if self.state.by_name[part.asset].may_grow]
-            self._keep(file, *paint(now, strokes, others, growing, self.state.last))
+            self._keep(file, *paint(now, strokes, others, self.state.by_name, self.state.last))
 
     def _still_to_paint(self, strokes: list[Stroke], drawn: Stage, now: Stage) -> list[Stroke]:
         """A painted cell that another file has changed too must show the same there."""

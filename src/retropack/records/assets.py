@@ -26,6 +26,7 @@ class Asset(NamedTuple):
     palette_row: int | None = None
     tiles: str | None = None
     tiles_start: int | None = None
+    fixed: bool = False  # the game's code shows these tiles too, so painting on a scene leaves them all as they are
     guess: bool = False  # how it is drawn was worked out from the bytes, and is not known
 
     @property

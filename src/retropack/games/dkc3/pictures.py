@@ -18,6 +18,7 @@ LONE_TILES = {
     "brother_bear_house_bg_tiledata": "snes2",
     "rareware_mode7_logo_tiledata": "gba8",
 }
+FONTS = {"dialogue_font_tiledata"}  # three error screens have maps of it, but code writes all the dialogue with it
 
 
 def contents(image: Image, streams: Sequence[Hit], plain: Mapping[str, Hit]) -> Contents:
@@ -51,7 +52,7 @@ def contents(image: Image, streams: Sequence[Hit], plain: Mapping[str, Hit]) -> 
 def _alone(name: str, hit: Hit, content: str) -> Asset:
     asset = Asset(name, hit.offset, hit.format, size=hit.size if hit.format == RAW else None)
     if content == "tiles":
-        return asset._replace(layout=LONE_TILES.get(name, "snes4"), width=ACROSS)
+        return asset._replace(layout=LONE_TILES.get(name, "snes4"), width=ACROSS, fixed=name in FONTS)
     return asset._replace(layout="bgr555", width=min(16, hit.size // 2)) if content.endswith("palette") else asset
 
 

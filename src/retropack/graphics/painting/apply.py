@@ -1,7 +1,7 @@
 """From a scene's painted cells to the new bytes of its assets."""
 
 from collections import ChainMap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from retropack.graphics.painting.blocks import BlockSet
 from retropack.graphics.painting.room import Sharing, most_bytes
 from retropack.graphics.painting.strokes import Stroke, corner
 from retropack.graphics.scenes import NOTHING, Stage
+from retropack.records.assets import Asset
 
 
 class Painted(NamedTuple):
@@ -20,11 +21,15 @@ class Painted(NamedTuple):
 
 
 def paint(
-    stage: Stage, strokes: list[Stroke], others: Sequence[Stage], growing: Collection[str], drawn: Mapping[str, bytes]
+    stage: Stage,
+    strokes: list[Stroke],
+    others: Sequence[Stage],
+    assets: Mapping[str, Asset],
+    drawn: Mapping[str, bytes],
 ) -> Painted:
     """Make `stage` show the strokes, and leave its other cells and the `others` as they are.
 
-    Only the assets in `growing` may become longer. `drawn` has the assets as they were when the picture was drawn.
+    `assets` say which sheets may grow or change. `drawn` has their bytes as they were when the picture was drawn.
     """
     places = stage.entry_places()
     painted = np.zeros(places.shape, bool)
@@ -35,8 +40,9 @@ def paint(
                 f"the cell at {corner(stage, y, x)} is drawn on, but {stage.entry_asset} has no entry for it"
             )
     sharing = Sharing(stage, painted, others)
-    lengths = {asset: most_bytes(asset, [stage, *others]) or 0 for asset in growing}
-    bank = Bank(sharing, lengths, drawn)
+    sheets = [assets[part.asset] for part in stage.scene.tiles]
+    lengths = {sheet.name: most_bytes(sheet.name, [stage, *others]) or 0 for sheet in sheets if sheet.may_grow}
+    bank = Bank(sharing, lengths, drawn, [sheet.name for sheet in sheets if sheet.fixed])
     words = bank.entries_for(strokes)
     raws = bank.raws()
     warnings = [f"the painted cells are also those of {name}, which changes too" for name in sharing.twins]

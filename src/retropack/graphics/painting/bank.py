@@ -1,7 +1,7 @@
 """Gives each painted cell a tile: an equal one, one that nothing else uses, or a new one."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -15,10 +15,13 @@ from retropack.graphics.painting.strokes import Reading, Stroke, corner
 class Bank:
     """The tiles of a scene that is being painted. `lengths` says how long each asset may become.
 
-    `drawn` has the assets as they were when the picture was drawn, so that tiles edited since are left alone.
+    `drawn` has the assets as they were when the picture was drawn, so that tiles edited since are left alone. So are
+    all those of the assets in `fixed`.
     """
 
-    def __init__(self, sharing: Sharing, lengths: dict[str, int], drawn: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, sharing: Sharing, lengths: dict[str, int], drawn: Mapping[str, bytes], fixed: Iterable[str]
+    ) -> None:
         self.sharing = sharing
         self.stage = stage = sharing.stage
         self.entries = stage.entries
@@ -27,6 +30,9 @@ class Bank:
         self.slots = slots_of(stage, lengths)
         self.used, self.in_spare_blocks = sharing.uses(lengths)
         self.old = {part.asset: tiles.unpack(stage.raws[part.asset], stage.layout) for part in stage.scene.tiles}
+        for asset in fixed:
+            for place in range(len(self.old[asset])):
+                self.used.setdefault((asset, place), []).append("the game's code")
         self.written: dict[Slot, Pixels] = {}
         self.taken = set(self.used)
         self.overwritten: list[Slot] = []  # tiles that were art, though no known map shows them
