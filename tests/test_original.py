@@ -37,7 +37,8 @@ TILES = art.gba_tiles(64)
 @pytest.mark.parametrize("case", [case for case in CASES if case.goal == "original"], ids=lambda case: case.id)
 @pytest.mark.parametrize("sample", ["patterned", "tiles", "empty"])
 def test_matching_finds_options_for_every_format(case, sample):
-    raw, packed, reading = case.pack(SAMPLES[sample])
+    raw, writing, reading = case.prepare(SAMPLES[sample])
+    packed = retropack.compress(raw, case.format, "original", **writing)
     options = retropack.matching(b"head" + packed, case.format, 4, **reading)
     assert retropack.compress(raw, case.format, "original", **options) == packed
     assert retropack.info(packed, case.format, **reading)["original"] == "matches"

@@ -14,6 +14,9 @@ from retropack.core.matches import Window, find_matches
 
 EVERY = 1 << 30  # as `tries`, the search is exact
 NO_LINK = 0xFFFF  # the longest step that a link holds, which leads to the edge of the widest window or beyond
+MOST_HASH_BITS = 14
+PADDING = bytes(24)  # so that 16 bytes can be compared or hashed at a time, up to the end
+SPARE_LINKS = 512  # beyond the last search, for the grams at the ends of its matches
 STEPS_A_BYTE = 12  # beyond this, sorting suffixes is quicker
 
 
@@ -21,16 +24,17 @@ class Chains:
     """The best match at a position. Among equally long ones the nearest wins, or with `far` the farthest.
 
     Without `overlap`, a match is no longer than its distance. A search gives up after `tries` steps. Nothing farther
-    back than 65,535 is found.
+    back than 65,534 is found. Searches must start before `end`, if that is given.
     """
 
     def __init__(
-        self, data: Bytes, window: Window, far: bool = False, overlap: bool = True, tries: int = EVERY
+        self, data: Bytes, window: Window, far: bool = False, overlap: bool = True, tries: int = EVERY, end: int = EVERY
     ) -> None:
-        self.data = data
+        self.data = b"".join((data, PADDING))
         self.size = len(data)
+        self.linked = min(self.size, end + SPARE_LINKS)
         self.nearest, self.farthest, self.longest = window
-        self.farthest = min(self.farthest, NO_LINK)
+        self.farthest = min(self.farthest, NO_LINK - 1)
         self.far = far
         self.overlap = overlap
         self.tries = tries
@@ -39,50 +43,73 @@ class Chains:
         self.steps = 0  # of all searches
         # A row for each size of gram: how far it is from each position to the next on its chain, and to the first.
         # With `far`, chains run forwards from the oldest position in the window.
-        self.links = uint16s(self.rows * self.size)
-        self.starts = uint16s(self.rows * self.size) if far else self.links
+        self.links = uint16s(self.rows * self.linked)
+        self.starts = uint16s(self.rows * self.linked) if far else self.links
         self._link_rows()
 
     def _link_rows(self) -> None:
-        hash_bits = min(14, words.highest_bit(self.size | 1) + 2)
-        latest = ints(1 << hash_bits)
+        hash_bits = min(MOST_HASH_BITS, words.highest_bit(self.linked | 1) + 2)
+        latest = ints(2 << hash_bits)
         with cython.nogil:
-            for row in range(self.rows):
-                _link(self.data, row, latest, hash_bits, self.starts)
-                if self.far:
-                    _turn_forwards(self.starts, self.links, row * self.size, self.size, self.farthest)
+            self._link(latest, hash_bits, 0)
+            if self.rows == 4:
+                for key in range(len(latest)):
+                    latest[key] = 0
+                self._link(latest, hash_bits, 2)
+            for row in range(self.rows if self.far else 0):
+                _turn_forwards(self.starts, self.links, row * self.linked, self.linked, self.farthest)
 
+    @cython.boundscheck(False)  # `latest` has two slots for every hash, and the data is padded
+    def _link(self, latest: Ints, hash_bits: int, first_row: int) -> None:
+        """Fill two rows with the step back from each position to the last one whose gram has the same hash.
+
+        `latest` holds positions plus NO_LINK, so that its zeros are too far back. Each position's bytes are loaded a
+        round early, because some processors make a load wait for the address of every store before it.
+        """
+        data, starts, size, none = self.data, self.starts, self.linked, NO_LINK
+        mask = (1 << hash_bits) - 1
+        low, high = words.load64(data, 0), words.load64(data, 8)
+        for pos in range(size):
+            first, second = low, high
+            low, high = words.load64(data, pos + 1), words.load64(data, pos + 9)
+            for side in range(2):
+                key = 2 * (_hash(first, second, _gram(first_row + side)) >> 49 & mask) + side
+                starts[(first_row + side) * size + pos] = min(pos + none - latest[key], none)
+                latest[key] = pos + none
+
+    @cython.boundscheck(False)  # `pos` is tested first
     def search(self, pos: int, best: int) -> int:
         """The length of the longest match at `pos` if that is more than `best`, which is at least 2; else 0."""
         limit = min(self.longest, self.size - pos)
-        # With a constant, the compiler makes a loop for each direction.
-        length = self._search(pos, best, limit, True) if self.far else self._search(pos, best, limit, False)
+        if best >= limit or not self._goes_on(self.starts[pos], min(self.farthest, pos), self.far):
+            return 0
+        if self.far:  # with constants, the compiler makes a loop for each case
+            length = self._search(pos, best, limit, True, self.rows)
+        elif self.rows == 4:
+            length = self._search(pos, best, limit, False, 4)
+        else:
+            length = self._search(pos, best, limit, False, 2)
         return length if length > best else 0
 
-    @cython.boundscheck(False)  # links lead to positions, and `limit` is clipped to the end
-    def _search(self, pos: int, best: int, limit: int, far: bool) -> int:
+    @cython.boundscheck(False)  # links lead to positions, `limit` is clipped to the end, and the data is padded
+    def _search(self, pos: int, best: int, limit: int, far: bool, rows: int) -> int:
         nearest, farthest = self.nearest, min(self.farthest, pos)
-        tries = self.tries
-        if best >= limit or not self._goes_on(self.starts[pos], farthest, far):
+        if farthest < nearest:
             return best
-        # A head start: the first position on the chain of the longest gram that recurs.
+        # A head start, without branches: the first position on the chain of the longest gram that recurs.
         found = 0
-        for row in range(self.rows - 1, -1, -1):
-            if _gram(row) <= best:
-                break
-            first = self.starts[row * self.size + pos]
-            while not far and first < min(nearest, farthest):
-                first = self._next(row * self.size + pos, first, far)
-            if nearest <= first <= farthest:
-                length = self._length(pos, first, limit)
-                if length >= _gram(row):
-                    best = length
-                    found = self.distance = first
-                    break
+        for row in range(rows):
+            first = min(max(self.starts[row * self.linked + pos], nearest), farthest)
+            length = min(words.common16(self.data, pos, pos - first), limit if self.overlap else min(limit, first))
+            found = first if length > max(best, _gram(row) - 1) else found
+            best = length if length > max(best, _gram(row) - 1) else best
+        if found and best == 16:
+            best = self._length(pos, found, limit)
+        tries = self.tries
         while best < limit:
-            row = min((best >= 5) + (best >= 9) + (best >= 14), self.rows - 1)  # the longest gram in best + 1 bytes
-            head = row * self.size + pos
-            tail = head + best + 1 - _gram(row)
+            row = min((best >= 5) + (best >= 9) + (best >= 14), rows - 1)  # the longest gram in best + 1 bytes
+            head = row * self.linked + pos
+            tail = head + min(best + 1 - _gram(row), self.linked - 1 - pos)
             # Two distances, one on each chain. The first goes on from the last match if that is on its chain, since
             # nothing before that match was as long.
             first = self._next(head, found, far) if found and tail > head else self.starts[head]
@@ -90,24 +117,25 @@ class Chains:
             length = 0
             while tries and self._goes_on(min(first, second) if far else max(first, second), farthest, far):
                 tries -= 1
-                found = first
-                if nearest <= found <= farthest and self._agree(pos + best - 1, found):
-                    length = self._length(pos, found, limit)
-                    if length > best:
+                if (not far or first <= farthest) and self._may_beat(pos, first, best):
+                    length = self._length(pos, first, limit)
+                    if length > best and first >= nearest:
+                        found = first
                         break
-                found = second
-                if nearest <= found <= farthest and self._agree(pos, found):
-                    length = self._length(pos, found, limit)
-                    if length > best:
+                if (not far or second <= farthest) and self._may_beat(pos, second, best):
+                    length = self._length(pos, second, limit)
+                    if length > best and second >= nearest:
+                        found = second
                         break
+                length = 0
                 first = self._next(head, first, far)
                 second = self._next(tail, second, far)
-            if length <= best:
+            if not length:
                 break
             best = length
-            self.distance = found
             self.steps += length >> 5
         self.steps += self.tries - tries
+        self.distance = found if found else self.distance
         return best
 
     @cython.boundscheck(False)  # a distance on a chain leads to a position
@@ -117,13 +145,18 @@ class Chains:
     def _goes_on(self, distance: int, farthest: int, far: bool) -> bool:
         return distance >= self.nearest if far else distance <= farthest
 
-    def _agree(self, pos: int, distance: int) -> bool:
-        """A quick test of two bytes, which rules out most candidates."""
-        return words.load16(self.data, pos - distance) == words.load16(self.data, pos)
+    def _may_beat(self, pos: int, distance: int, best: int) -> bool:
+        """A quick test of the last 16 of the bytes that a better match needs."""
+        skipped = max(0, best - 15)
+        return words.common16(self.data, pos + skipped, pos + skipped - distance) > best - skipped
 
     def _length(self, pos: int, distance: int, limit: int) -> int:
         limit = limit if self.overlap else min(limit, distance)
-        return words.common_length(self.data, pos, self.data, pos - distance, 0, limit)
+        length = step = words.common16(self.data, pos, pos - distance)
+        while step == 16 and length < limit:
+            step = words.common16(self.data, pos + length, pos + length - distance)
+            length += step
+        return min(length, limit)
 
     @cython.boundscheck(False)  # a distance is tested against the position before it is used
     def fill(self, begin: int, end: int, matches: Ints, at: int) -> int:
@@ -133,19 +166,28 @@ class Chains:
         match is at most one byte longer than the one after it: where that one extends backwards, no search is needed.
         It stops if the chains prove long, and returns the last position that it has filled.
         """
-        length = distance = 0
-        limit = self.longest
-        for pos in range(end - 1, begin - 1, -1):
-            if length and distance <= pos and self.data[pos] == self.data[pos - distance]:
-                length = limit
-            else:
+        data, starts, longest, farthest = self.data, self.starts, self.longest, self.farthest
+        pos = end - 1
+        limit = longest
+        while pos >= begin:
+            length = 0
+            if starts[pos] <= farthest:
                 if self.steps > STEPS_A_BYTE * (end - pos + 4096):
                     return pos + 1
-                length = self._search(pos, 2, min(limit, self.size - pos), False)
-                length = length if length > 2 else 0
+                length = self._search(pos, 2, min(limit, self.size - pos), False, 4)
+            if length > 2:
                 distance = self.distance
-            matches[at + pos - begin] = length << 13 | distance
-            limit = min(max(length + 1, 3), self.longest)
+                first = max(begin, distance)
+                while True:
+                    matches[at + pos - begin] = length << 13 | distance
+                    length = min(length + 1, longest)
+                    if pos <= first or data[pos - 1] != data[pos - 1 - distance]:
+                        break
+                    pos -= 1
+            else:
+                matches[at + pos - begin] = 0
+            limit = max(length, 3)
+            pos -= 1
         return begin
 
 
@@ -154,7 +196,7 @@ def fill_matches(data: Bytes, window: Window, begin: int, end: int, matches: Int
     """Fill matches[begin:end] as `Chains.fill` does, in time that is in proportion to the data whatever it holds."""
     base = max(0, begin - window.farthest)
     longest = window.longest
-    chains = Chains(data[base : end + longest], window)
+    chains = Chains(data[base : end + longest], window, end=end - base)
     with cython.nogil:
         done = base + chains.fill(begin - base, end - base, matches, begin)
     if done > begin:
@@ -164,21 +206,11 @@ def fill_matches(data: Bytes, window: Window, begin: int, end: int, matches: Int
                 matches[pos] = lengths[pos - base] << 13 | distances[pos - base] if lengths[pos - base] > 2 else 0
 
 
-@cython.boundscheck(False)  # `latest` has a slot for every hash, and `links` a row of len(data)
-def _link(data: Bytes, row: int, latest: Ints, hash_bits: int, links: Ints) -> None:
-    """Fill a row with the step back from each position to the last one whose gram has the same hash."""
-    none = NO_LINK
-    for key in range(len(latest)):
-        latest[key] = -none
-    gram = _gram(row)
-    for pos in range(len(data)):
-        if gram <= 8:
-            ahead = words.shift_left(words.peek64(data, pos), 64 - 8 * gram)
-        else:
-            ahead = words.scramble(words.peek64(data, pos)) ^ words.peek64(data, pos + gram - 8)
-        key = words.scramble(ahead) >> 64 - hash_bits
-        links[row * len(data) + pos] = min(pos - latest[key], none)
-        latest[key] = pos
+def _hash(first: int, second: int, gram: int) -> int:
+    """Of the first `gram` bytes of two words."""
+    if gram <= 8:
+        return words.scramble(words.shift_left(first, 64 - 8 * gram))
+    return words.scramble(words.scramble(first) ^ words.shift_left(second, 128 - 8 * gram))
 
 
 @cython.boundscheck(False)  # a step is followed only if it stays in its row

@@ -16,7 +16,7 @@ from retropack.core.matches import Window
 from retropack.core.threads import each_when_done
 
 FAST_TRIES = 12
-BLOCK = 1 << 19  # the positions whose matches one thread finds at a time
+BLOCK = 1 << 16  # the positions whose matches one thread finds at a time; their tables fit in its cache
 UNREACHED = 1 << 30
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
+FEWEST_ITEMS = 8  # a smaller job does not repay the starting of threads
 MOST_THREADS = 8  # the part that stays on one thread makes more of no use
 
 
@@ -15,7 +16,7 @@ def processors() -> int:
 
 def each_when_done(work: Callable[[T], object], items: Sequence[T]) -> Iterator[T]:
     """Do the work on every item, several at a time, and yield the items in order as they are finished."""
-    if len(items) < 2 or processors() < 2:
+    if len(items) < FEWEST_ITEMS or processors() < 2:
         for item in items:
             work(item)
             yield item

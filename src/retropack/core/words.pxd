@@ -16,6 +16,18 @@ cdef extern from *:
     #define rp_highest(x) (63 - __builtin_clzll(x))
     #define rp_swap(x) __builtin_bswap64(x)
     #endif
+    #if defined(__SSE2__) || defined(_M_X64)
+    #include <emmintrin.h>
+    #define rp_load16(p) _mm_loadu_si128((const __m128i*)(p))
+    #define rp_common16(a, b) rp_lowest(~(uint64_t)(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(rp_load16(a), rp_load16(b))))
+    #else
+    static CYTHON_INLINE int rp_common16(const void* a, const void* b) {
+        uint64_t x[2], y[2];
+        memcpy(x, a, 16);
+        memcpy(y, b, 16);
+        return x[0] != y[0] ? rp_lowest(x[0] ^ y[0]) >> 3 : x[1] != y[1] ? 8 + (rp_lowest(x[1] ^ y[1]) >> 3) : 16;
+    }
+    #endif
     #define rp_data(view) ((uint8_t*)(view).data)
     #if PY_BIG_ENDIAN
     #error "the kernels assume a little-endian machine"
@@ -24,6 +36,7 @@ cdef extern from *:
     uint8_t* data "rp_data"(const uint8_t[::1] view) noexcept nogil
     int lowest_bit "rp_lowest"(uint64_t value) noexcept nogil
     int highest_bit "rp_highest"(uint64_t value) noexcept nogil
+    int rp_common16(const uint8_t* a, const uint8_t* b) noexcept nogil
     uint64_t swap64 "rp_swap"(uint64_t value) noexcept nogil
 
 
@@ -133,6 +146,10 @@ cdef inline Py_ssize_t common_length(
     while known < limit and data(a)[i + known] == data(b)[j + known]:
         known += 1
     return known
+
+
+cdef inline Py_ssize_t common16(const uint8_t[::1] src, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+    return rp_common16(data(src) + i, data(src) + j)
 
 
 cdef inline bytes to_bytes(const uint8_t[::1] out, Py_ssize_t size):

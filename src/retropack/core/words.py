@@ -74,5 +74,10 @@ def common_length(a: Bytes, i: int, b: Bytes, j: int, known: int, limit: int) ->
     return known
 
 
+def common16(src: Bytes, i: int, j: int) -> int:
+    """How far the 16 bytes at i and at j agree. Compiled, it has no branch."""
+    return common_length(src, i, src, j, 0, 16)
+
+
 def to_bytes(out: Bytes, size: int) -> bytes:
     return bytes(out[:size])
