@@ -1,27 +1,59 @@
-"""What the benchmark's sections share: the corpus, the baselines, timing and printing."""
+"""What the benchmark's sections share: their inputs, the baselines, timing and printing."""
 
 import csv
 import lzma
-import random
 import time
+import tracemalloc
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
+
+from inputs import awkward_inputs as awkward_inputs
+from inputs import named_files
+
+import retropack
+from retropack.core import threads
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+MIB = 1 << 20
 LZMA_FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 16}]
+RACE_HEADER = ("Job", "MB/s", "Speed")
 
 Job = Callable[[], object]
+Rows = Iterator[list[object]]
 
 
 def corpus(pattern: str) -> list[bytes]:
-    return [path.read_bytes() for path in sorted((SHARED / "corpus").glob(pattern))]
+    return list(named_files(pattern).values())
 
 
 def targets(name: str) -> list[dict[str, str]]:
     with (SHARED / "targets" / name).open(newline="", encoding="utf-8") as table:
         return list(csv.DictReader(table, delimiter="\t"))
+
+
+def fitting(raws: Iterable[bytes], format: str, **options: Any) -> list[bytes]:
+    """Those that the format can hold."""
+
+    def fits(raw: bytes) -> bool:
+        try:
+            retropack.compress(raw, format, "fast" if "fast" in goals(format) else "smallest", **options)
+        except (retropack.DataError, retropack.LimitError):
+            return False
+        return True
+
+    return list(filter(fits, raws))
+
+
+def goals(format: str) -> tuple[str, ...]:
+    return next(known.goals for known in retropack.formats() if known.name == format)
+
+
+def label(format: str, options: dict[str, Any]) -> str:
+    return " ".join([f"`{format}`", *(f"{option}={value}" for option, value in options.items())])
 
 
 def each(function: Callable[..., object], inputs: Iterable[Any], *args: Any, **options: Any) -> Job:
@@ -42,11 +74,16 @@ def inflate_job(raws: Iterable[bytes]) -> Job:
     return each(zlib.decompress, [zlib.compress(raw, 9) for raw in raws])
 
 
-def all_times(*jobs: Job, seconds: float) -> list[list[float]]:
+def on_threads(count: int) -> AbstractContextManager[object]:
+    """Within this, one large stream is packed as on a machine with that many processors."""
+    return patch.object(threads, "processors", lambda: count)
+
+
+def all_times(*jobs: Job, seconds: float, rounds: int = 3) -> list[list[float]]:
     """Every round of each job. Rounds alternate, so that a busy spell hits all of them."""
     times: list[list[float]] = [[] for _ in jobs]
     deadline = time.perf_counter() + seconds
-    while len(times[0]) < 3 or time.perf_counter() < deadline:
+    while len(times[0]) < rounds or time.perf_counter() < deadline:
         for taken, job in zip(times, jobs, strict=True):
             start = time.perf_counter()
             job()
@@ -54,38 +91,28 @@ def all_times(*jobs: Job, seconds: float) -> list[list[float]]:
     return times
 
 
-def best_times(*jobs: Job, seconds: float = 1.0) -> list[float]:
-    return [min(times) for times in all_times(*jobs, seconds=seconds)]
+def best_times(*jobs: Job, seconds: float = 1.0, rounds: int = 3) -> list[float]:
+    return [min(times) for times in all_times(*jobs, seconds=seconds, rounds=rounds)]
 
 
-def awkward_inputs(size: int) -> dict[str, bytes]:
-    rng = random.Random(1)
-    return {
-        "zeros": bytes(size),
-        "period 3": (b"abc" * size)[:size],
-        "two symbols": bytes(rng.choices(b"\x00\x11", k=size)),
-        "random": rng.randbytes(size),
-    }
+def peak_memory(job: Job) -> int:
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
-def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a Markdown table, a row at a time."""
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+def race(job: str, size: int, ours: Job, baseline: str, theirs: Job, _: object = None) -> list[object]:
+    """A row under RACE_HEADER."""
+    our_time, their_time = best_times(ours, theirs)
+    return [job, f"{size / our_time / 1e6:.4g}", f"{their_time / our_time:.3g} x {baseline}"]
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]], method: str = "") -> None:
+    """Print a Markdown table, a row at a time, after the words that say how it is measured."""
+    print(f"\n### {title}\n" + (f"\n{method}\n" if method else ""))
+    print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
-        print(
-            "|",
-            " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row),
-            "|",
-            flush=True,
-        )
-
-
-def race(job: str, size: int, ours: Job, baseline: str, theirs: Job, target: float) -> list[object]:
-    """A row of a speed table."""
-    our_time, their_time = best_times(ours, theirs, seconds=5)
-    ratio = their_time / our_time
-    verdict = "met" if ratio >= target else "SHORT"
-    return [job, f"{size / our_time / 1e6:.4g}", f"{ratio:.3g} x {baseline}", f"{target:g} x", verdict]
-
-
-RACE_HEADER = ("Job", "MB/s", "Speed", "Target", "")
+        cells = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row)
+        print("|", " | ".join(cells), "|", flush=True)

@@ -4,66 +4,48 @@ import compileall
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from operator import truediv
 from pathlib import Path
 from statistics import median
 
-from harness import all_times, best_times, corpus, table
+from harness import MIB, Job, Rows, all_times, best_times, corpus, table
 
 import retropack
+
+METHOD = """\
+Whole processes, with their file reads and writes. Start-up is the best of its rounds. The batch is the median ratio of
+neighbouring rounds, since a shared host seldom leaves two cores quiet for seconds on end."""
+SCRIPT = Path(sys.executable).with_name("retropack")
+
+
+def command(folder: Path, *words: object) -> Job:
+    return partial(subprocess.run, list(map(str, words)), cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+
+def rows(folder: Path) -> Rows:
+    raws = [raw[: min(len(raw), MIB // 4) & ~1] for raw in corpus("gba/*")]
+    (folder / "small").write_bytes(retropack.compress(b"".join(raws)[:2048], "lz10"))
+    python, unpack = best_times(
+        command(folder, sys.executable, "-c", "pass"),
+        command(folder, SCRIPT, "decompress", "small", "-o", "out"),
+        seconds=3,
+    )
+    yield ["`retropack decompress` of 2 KiB", f"{unpack * 1000:.0f} ms", f"{unpack / python:.1f} x `python -c pass`"]
+
+    raws = (raws * (16 * MIB // sum(map(len, raws)) + 1))[:2000]
+    for number, raw in enumerate(raws):
+        (folder / str(number)).write_bytes(raw)
+    batch = (SCRIPT, "compress", "-f", "lz10", "-o", "packed", *range(len(raws)), "-j")
+    one, two = all_times(command(folder, *batch, 1), command(folder, *batch, 2), seconds=10)
+    yield [
+        f"`retropack compress -f lz10 -j 2` of {len(raws):,} files",
+        f"{median(two):.2f} s",
+        f"{median(map(truediv, one, two)):.2f} x the speed of `-j 1`",
+    ]
 
 
 def report() -> None:
     compileall.compile_dir(Path(retropack.__file__).parent, quiet=2)  # as installing does
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-
-        def command(*words: object) -> partial[object]:
-            return partial(subprocess.run, list(map(str, words)), cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        script = Path(sys.executable).with_name("retropack")
-        (folder / "small").write_bytes(retropack.compress(corpus("gba/spr4_ninja.raw")[0], "lz10"))
-        python, unpack = best_times(
-            command(sys.executable, "-c", "pass"), command(script, "decompress", "small", "-o", "out"), seconds=3
-        )
-        raws = [raw[: len(raw) & ~1] for raw in corpus("gba/*")] * 60
-        for k, raw in enumerate(raws):
-            (folder / str(k)).write_bytes(raw)
-        batch = (script, "compress", "-f", "lz10", "-o", "packed", "-j")
-        names = range(len(raws))
-
-        def halves() -> None:
-            with ThreadPoolExecutor(2) as pool:
-                list(
-                    pool.map(
-                        lambda part: command(*batch, 1, *part)(), (names[: len(raws) // 2], names[len(raws) // 2 :])
-                    )
-                )
-
-        one, two, apart = all_times(command(*batch, 1, *names), command(*batch, 2, *names), halves, seconds=60)
-    starting = unpack / python
-    # A shared host seldom leaves both cores quiet for seconds on end, so rounds are compared with their neighbours.
-    threads, processes = (median(map(truediv, one, times)) for times in (two, apart))
-    rows = [
-        [
-            "`retropack decompress` of 2 KiB",
-            f"{unpack * 1000:.0f} ms, {starting:.1f} x `python -c pass`",
-            "6 x at most",
-            "met" if starting <= 6 else "SHORT",
-        ],
-        [
-            f"`retropack compress -f lz10` of {len(raws):,} files, two threads",
-            f"{median(two):.2f} s, {threads:.2f} x the speed of one",
-            "1.7 x",
-            "met" if threads >= 1.7 else "SHORT",
-        ],
-        [
-            "The same split over two processes, for scale",
-            f"{median(apart):.2f} s, {processes:.2f} x",
-            "",
-            "",
-        ],
-    ]
-    table("The command line", ("Job", "Measured", "Target", ""), rows)
+        table("The command line", ("Job", "Time", "Ratio"), rows(Path(name)), METHOD)

@@ -1,28 +1,45 @@
-"""Print the benchmark as Markdown: every section, or those named as arguments."""
+"""Print the benchmark as Markdown, measured on the project's own examples or on a folder of your files."""
 
+import argparse
 import importlib
 import platform
-import sys
 import warnings
+from pathlib import Path
 
-from harness import SHARED
+import inputs
+from harness import on_threads, table
 
 import retropack
 
-SECTIONS = (
-    "sizes",
-    "speed",
-    "scan",
-    "growth",
-    "process",
-    "spectrum",
-)
+# Each is a module here with a function `report`.
+SECTIONS = ("sizes", "speed", "scan", "growth", "process", "spectrum", "convert", "project", "identify")
+FOLDER_HELP = """\
+a folder of raw assets, all of which serve for every format that can hold them. It may instead sort them into gba/*,
+dos/slab*, snes/*.chr, snes/*.map, snes/*.png, spectrum/*.frames and spectrum/stills/*.scr"""
 
-if __name__ == "__main__":
-    if not (SHARED / "corpus").is_dir():
-        sys.exit(f"The benchmark measures real assets, and there are none in {SHARED}; see docs/benchmarks.md.")
+
+def main() -> None:
+    known = [name for name in SECTIONS if Path(__file__).with_name(f"{name}.py").exists()]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(known)}; all if left out")
+    parser.add_argument("--corpus", type=Path, metavar="FOLDER", help=FOLDER_HELP)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(known):
+        parser.error(f"there is no section {min(unknown)!r}; the sections are: {', '.join(known)}")
+    if arguments.corpus and not (arguments.corpus.is_dir() and any(arguments.corpus.iterdir())):
+        parser.error(f"{arguments.corpus} is not a folder with files in it")
+    inputs.folder = arguments.corpus
+
     warnings.simplefilter("ignore", retropack.HardwareWarning)
     build = "compiled" if retropack.COMPILED else "NOT COMPILED"
-    print(f"retropack {retropack.__version__}, {build}, Python {platform.python_version()}, {platform.machine()}")
-    for section in sys.argv[1:] or SECTIONS:
-        importlib.import_module(section).report()
+    print(f"retropack {retropack.__version__}, {build}, Python {platform.python_version()}, {platform.machine()}.")
+    print(f"Measured on {f'the files in {inputs.folder}' if inputs.folder else 'the examples of the project'}.")
+    with on_threads(1):
+        for section in arguments.sections or known:
+            importlib.import_module(section).report()
+    rows = ([f"`{pattern}`", *facts] for pattern, facts in inputs.used.items())
+    table("Inputs", ("Kind", "Taken from", "Files", "Bytes"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,26 +2,33 @@
 
 import random
 import struct
-import tracemalloc
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import accumulate
 
-from hacktools import nds
-from harness import RACE_HEADER, corpus, race, table
+from harness import MIB, RACE_HEADER, Rows, corpus, fitting, peak_memory, race, table
+from peers import hacktools, installed
 
 from retropack import compress, scan
 
-MIB = 1 << 20
+METHOD = """\
+The images are the files, raw and at any alignment, mixed with noise. The GBA streams are the files `gba/*` packed seven
+ways by retropack, and five by hacktools where it is installed. Without a pointer, a stream that is only filtered cannot
+be told from other data."""
+MOST_PLANTED = 1 << 20  # raw bytes, so that all their streams fit in an image
 PACKERS: list[Callable[[bytes], bytes]] = [
     *(lambda raw, name=name: compress(raw, name) for name in ("lz10", "lz11", "gba-rle", "gba-huffman")),
     lambda raw: compress(raw, "gba-huffman", bits=8, shared_table=True),
     lambda raw: compress(raw, "gba-diff8"),
     lambda raw: compress(raw, "gba-diff16"),
-    *(
-        lambda raw, kind=kind: nds.compress(raw, nds.CompressionType[kind])
-        for kind in ("LZ10", "LZ11", "RLE", "Huff4", "Huff8")
-    ),
+    *(peer.pack for peer in map(hacktools, ("LZ10", "LZ11", "RLE", "Huff4", "Huff8")) if installed(peer)),
 ]
+
+
+def that_fit(pattern: str) -> list[bytes]:
+    """As many of the files as there is room for."""
+    raws = [raw[: MOST_PLANTED // 4] for raw in corpus(pattern)[:100]]
+    return [raw for raw, total in zip(raws, accumulate(map(len, raws)), strict=True) if total <= MOST_PLANTED]
 
 
 def filler(rng: random.Random, size: int) -> bytearray:
@@ -59,12 +66,12 @@ def snes_image(seed: int, goal: str) -> tuple[bytes, set[int]]:
     rng = random.Random(seed)
     data = filler(rng, 4 * MIB)
     data[0xFFC0:0xFFE0] = b"STAND-IN".ljust(21) + b"\x31\0\x0c" + bytes(4) + b"\xff\xff\0\0"
-    maps = [compress(raw, "dkc3-tilemap", goal) for raw in corpus("snes/*.map") if len(raw) < 50000]
-    offsets = plant(rng, data, maps, 4 * MIB)
+    maps = [compress(raw, "dkc3-tilemap", goal) for raw in fitting(that_fit("snes/*.map"), "dkc3-tilemap")]
+    offsets = plant(rng, data, maps, 4 * MIB) if maps else set()
     return bytes(data), offsets
 
 
-def accuracy(streams: list[bytes]) -> Iterator[list[object]]:
+def accuracy(streams: list[bytes]) -> Rows:
     images = {
         "GBA, 32 MiB, streams pointed to": [gba_image(1, streams, 32 * MIB, 8 * MIB)],
         "GBA, 32 MiB, no pointers": [gba_image(1, streams, 32 * MIB, 8 * MIB, pointed=False)],
@@ -84,13 +91,10 @@ def accuracy(streams: list[bytes]) -> Iterator[list[object]]:
 
 
 def report() -> None:
-    streams = [packer(raw) for raw in corpus("gba/*") for packer in PACKERS]
+    streams = [packer(raw) for raw in that_fit("gba/*") for packer in PACKERS]
     image, _ = gba_image(1, streams, 32 * MIB, 8 * MIB)
     deflated = zlib.compress(image)
-    row = race("`scan`, 32 MiB", len(image), lambda: scan(image), "inflate", lambda: zlib.decompress(deflated), 0.25)
+    row = race("`scan`, 32 MiB", len(image), lambda: scan(image), "inflate", lambda: zlib.decompress(deflated))
     table("Scan speed", RACE_HEADER, [row])
-    tracemalloc.start()
-    scan(image)
-    print(f"\nIt allocates {tracemalloc.get_traced_memory()[1] / MIB:.1f} MiB at most, beside the image itself.")
-    tracemalloc.stop()
-    table("Scan accuracy", ("Image", "Streams", "Missed", "False hits"), accuracy(streams))
+    print(f"\nIt allocates {peak_memory(lambda: scan(image)) / MIB:.1f} MiB at most, beside the image itself.")
+    table("Scan accuracy", ("Image", "Streams", "Missed", "False hits"), accuracy(streams), METHOD)

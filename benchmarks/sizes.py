@@ -1,35 +1,27 @@
-"""Packed sizes beside the best other encoder on each file, as the corpus's targets record it."""
+"""Packed sizes for each goal, beside another packer's where one installs."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator
+from harness import Rows, goals, table
+from peers import installed
+from subjects import SUBJECTS
 
-from harness import SHARED, table, targets
+from retropack import compress
 
-import retropack
+GOALS = ("smallest", "fast", "original")
+METHOD = "Bytes, summed over the files that the format can hold."
 
 
-def rows() -> Iterator[list[object]]:
-    groups = defaultdict(list)
-    for row in targets("sizes.tsv"):
-        groups[row["format"], row["options"]].append(row)
-    for format in retropack.formats():
-        for (name, text), group in groups.items():
-            if name != format.name:
-                continue
-            options = json.loads(text)
-            raws = [(SHARED / row["file"]).read_bytes() for row in group]
-            sizes = [len(retropack.compress(raw, name, **options)) for raw in raws]
-            met = sum(size <= int(row["target"]) for size, row in zip(sizes, group, strict=True))
-            yield [
-                " ".join([f"`{name}`", *(f"{key}={value}" for key, value in options.items())]),
-                sum(map(len, raws)),
-                sum(sizes),
-                sum(int(row["peer_size"]) for row in group),
-                ", ".join(sorted({row["peer"].split("-")[0] for row in group})),
-                f"{met} of {len(group)}",
-            ]
+def rows() -> Rows:
+    for subject in SUBJECTS:
+        raws, peer = subject.raws(), subject.peer
+        sizes = [
+            sum(len(compress(raw, subject.format, goal, **subject.options)) for raw in raws)
+            if goal in goals(subject.format)
+            else ""
+            for goal in GOALS
+        ]
+        other = f"{sum(len(peer.pack(raw)) for raw in raws):,} ({peer.name})" if peer and installed(peer) else ""
+        yield [subject.label, len(raws), sum(map(len, raws)), *sizes, other]
 
 
 def report() -> None:
-    table("Size", ("Format", "Raw", "retropack", "Best other", "Others", "Targets met"), rows())
+    table("Size", ("Format", "Files", "Raw", *(f"`{goal}`" for goal in GOALS), "Another packer"), rows(), METHOD)
