@@ -23,7 +23,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports --no-cache
 
 bench: build .venv/judges
-	$(BIN)/python benchmarks/run.py $(SECTIONS)
+	$(BIN)/python benchmarks/run.py $(if $(CORPUS),--corpus "$(CORPUS)") $(SECTIONS)
 
 FUZZ_SECONDS ?= 600
 fuzz: build

@@ -1,39 +1,26 @@
-"""Pictures to `gba4`, beside SuperFamiconv's results as the corpus's targets record them."""
+"""Pictures to tiles, a map and palettes."""
 
-import time
-from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
-from harness import SHARED, table, targets
+from harness import Rows, best_times, table
+from inputs import named_files
 
 import retropack
 
+METHOD = "`convert` to `gba4`. The packed size is that of the tiles and the map, each in `lz10`."
 
-def rows() -> Iterator[list[object]]:
-    ours = theirs = 0
-    for row in targets("pictures.tsv"):
-        picture = (SHARED / row["file"]).read_bytes()
-        times = []
-        for _ in range(3):
-            start = time.process_time()
-            made = retropack.convert(picture, "gba4")
-            times.append(time.process_time() - start)
+
+def rows() -> Rows:
+    for name, picture in named_files("snes/*.png").items():
+        convert = partial(retropack.convert, picture, "gba4")
+        try:
+            made = convert()
+        except retropack.Error:
+            yield [name, "does not fit", "", "", ""]
+            continue
         size = sum(len(retropack.compress(part, "lz10")) for part in (made.tiles, made.map))
-        ours += size
-        theirs += int(row["peer_lz10"])
-        yield [
-            Path(row["file"]).stem,
-            made.tile_count,
-            int(row["tiles"]),
-            made.palette_count,
-            int(row["peer_palettes"]),
-            size,
-            int(row["peer_lz10"]),
-            f"{min(times):.2f}",
-        ]
-    yield ["Total", "", "", "", "", ours, theirs, ""]
+        yield [name, made.tile_count, made.palette_count, size, f"{best_times(convert, seconds=0)[0]:.2f}"]
 
 
 def report() -> None:
-    header = ("Picture", "Tiles", "Target", "Palettes", "SuperFamiconv", "In lz10", "SuperFamiconv", "CPU seconds")
-    table("Converting pictures", header, rows())
+    table("Converting pictures", ("Picture", "Tiles", "Palettes", "Packed bytes", "CPU seconds"), rows(), METHOD)

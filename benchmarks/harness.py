@@ -1,28 +1,30 @@
 """What the benchmark's sections share: their inputs, the baselines, timing and printing."""
 
-import csv
 import lzma
+import sys
 import time
 import tracemalloc
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
+from itertools import pairwise
 from typing import Any
 from unittest.mock import patch
 
-from inputs import awkward_inputs as awkward_inputs
 from inputs import named_files
 
 import retropack
 from retropack.core import threads
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+SCREEN = 6912
 MIB = 1 << 20
 LZMA_FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 16}]
+WALL = time.perf_counter
+CPU = WALL if sys.platform == "win32" else time.process_time  # Windows counts CPU time in steps of 16 ms
 RACE_HEADER = ("Job", "MB/s", "Speed")
 
 Job = Callable[[], object]
+Clock = Callable[[], float]
 Rows = Iterator[list[object]]
 
 
@@ -30,9 +32,9 @@ def corpus(pattern: str) -> list[bytes]:
     return list(named_files(pattern).values())
 
 
-def targets(name: str) -> list[dict[str, str]]:
-    with (SHARED / "targets" / name).open(newline="", encoding="utf-8") as table:
-        return list(csv.DictReader(table, delimiter="\t"))
+def frame_pairs(frames: bytes) -> list[tuple[bytes, bytes]]:
+    """Each Spectrum screen of an animation with the one that follows it."""
+    return list(pairwise(frames[at : at + SCREEN] for at in range(0, len(frames) - SCREEN + 1, SCREEN)))
 
 
 def fitting(raws: Iterable[bytes], format: str, **options: Any) -> list[bytes]:
@@ -79,20 +81,20 @@ def on_threads(count: int) -> AbstractContextManager[object]:
     return patch.object(threads, "processors", lambda: count)
 
 
-def all_times(*jobs: Job, seconds: float, rounds: int = 3) -> list[list[float]]:
+def all_times(*jobs: Job, seconds: float, rounds: int = 3, clock: Clock = CPU) -> list[list[float]]:
     """Every round of each job. Rounds alternate, so that a busy spell hits all of them."""
     times: list[list[float]] = [[] for _ in jobs]
     deadline = time.perf_counter() + seconds
     while len(times[0]) < rounds or time.perf_counter() < deadline:
         for taken, job in zip(times, jobs, strict=True):
-            start = time.perf_counter()
+            start = clock()
             job()
-            taken.append(time.perf_counter() - start)
+            taken.append(clock() - start)
     return times
 
 
-def best_times(*jobs: Job, seconds: float = 1.0, rounds: int = 3) -> list[float]:
-    return [min(times) for times in all_times(*jobs, seconds=seconds, rounds=rounds)]
+def best_times(*jobs: Job, seconds: float = 1.0, rounds: int = 3, clock: Clock = CPU) -> list[float]:
+    return [min(times) for times in all_times(*jobs, seconds=seconds, rounds=rounds, clock=clock)]
 
 
 def peak_memory(job: Job) -> int:
@@ -103,7 +105,7 @@ def peak_memory(job: Job) -> int:
     return peak
 
 
-def race(job: str, size: int, ours: Job, baseline: str, theirs: Job, _: object = None) -> list[object]:
+def race(job: str, size: int, ours: Job, baseline: str, theirs: Job) -> list[object]:
     """A row under RACE_HEADER."""
     our_time, their_time = best_times(ours, theirs)
     return [job, f"{size / our_time / 1e6:.4g}", f"{their_time / our_time:.3g} x {baseline}"]

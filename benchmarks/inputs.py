@@ -27,6 +27,10 @@ def named_files(pattern: str) -> dict[str, bytes]:
     return files
 
 
+def example(name: str) -> bytes:
+    return _examples()[PurePosixPath(name)]
+
+
 def _users_paths(pattern: str) -> list[Path]:
     if folder is None:
         return []

@@ -9,12 +9,12 @@ from operator import truediv
 from pathlib import Path
 from statistics import median
 
-from harness import MIB, Job, Rows, all_times, best_times, corpus, table
+from harness import MIB, WALL, Job, Rows, all_times, best_times, corpus, table
 
 import retropack
 
 METHOD = """\
-Whole processes, with their file reads and writes. Start-up is the best of its rounds. The batch is the median ratio of
+Whole processes by the clock, with their file reads and writes. Start-up is the best of its rounds. The batch is the median ratio of
 neighbouring rounds, since a shared host seldom leaves two cores quiet for seconds on end."""
 SCRIPT = Path(sys.executable).with_name("retropack")
 
@@ -30,6 +30,7 @@ def rows(folder: Path) -> Rows:
         command(folder, sys.executable, "-c", "pass"),
         command(folder, SCRIPT, "decompress", "small", "-o", "out"),
         seconds=3,
+        clock=WALL,
     )
     yield ["`retropack decompress` of 2 KiB", f"{unpack * 1000:.0f} ms", f"{unpack / python:.1f} x `python -c pass`"]
 
@@ -37,7 +38,7 @@ def rows(folder: Path) -> Rows:
     for number, raw in enumerate(raws):
         (folder / str(number)).write_bytes(raw)
     batch = (SCRIPT, "compress", "-f", "lz10", "-o", "packed", *range(len(raws)), "-j")
-    one, two = all_times(command(folder, *batch, 1), command(folder, *batch, 2), seconds=10)
+    one, two = all_times(command(folder, *batch, 1), command(folder, *batch, 2), seconds=10, clock=WALL)
     yield [
         f"`retropack compress -f lz10 -j 2` of {len(raws):,} files",
         f"{median(two):.2f} s",

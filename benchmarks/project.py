@@ -3,19 +3,16 @@
 import random
 import shutil
 import struct
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from harness import table
+from inputs import example
 from PIL import Image
 
 import retropack
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "examples"))
-import art
 
 ASSETS = 5000
 SIZE = 32 << 20
@@ -25,7 +22,7 @@ ROUNDS = 3
 def image() -> bytes:
     """Sheets of 16 to 128 of the example tiles, with a table of pointers, between noise."""
     rng = random.Random(1)
-    tiles = art.gba_tiles(256)
+    tiles = example("gba/tiles4.raw")
     rom = bytearray(rng.randbytes(SIZE))
     rom[:0xC0] = struct.pack("<I", 0xEA00002E) + bytes(0xBC)
     rom[0xB2], rom[0xBD] = 0x96, -(0x96 + 0x19) & 0xFF

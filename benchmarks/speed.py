@@ -1,18 +1,29 @@
 """Packing and unpacking speed beside the baselines."""
 
-from itertools import pairwise
-
-from harness import MIB, RACE_HEADER, Rows, best_times, corpus, each, lzma_job, on_threads, race, table
+from harness import (
+    MIB,
+    RACE_HEADER,
+    SCREEN,
+    WALL,
+    Rows,
+    best_times,
+    corpus,
+    each,
+    frame_pairs,
+    lzma_job,
+    on_threads,
+    race,
+    table,
+)
 from peers import installed
 from subjects import SUBJECTS
 
 from retropack import compress, decompress
 
 METHOD = """\
-Each speed is the ratio of two timings: one thread, through the public API, the best of several alternating rounds,
+Each speed is the ratio of two CPU times: one thread, through the public API, the best of several alternating rounds,
 summed over the files. lzma is raw LZMA2 at preset 6 with a 64 KiB dictionary, zlib N is `zlib.compress` at level N, and
 inflate is `zlib.decompress` of the level 9 stream. oead N is that package's Yaz0 at level N."""
-SCREEN = 6912
 
 
 def rows() -> Rows:
@@ -28,11 +39,7 @@ def rows() -> Rows:
             else:
                 ours = each(compress, raws, subject.format, goal, **subject.options)
             yield race(f"{subject.label} {goal}", sum(map(len, raws)), ours, baseline.name, baseline.job(raws))
-    pairs = [
-        pair
-        for frames in corpus("spectrum/*.frames")
-        for pair in pairwise(frames[at : at + SCREEN] for at in range(0, len(frames), SCREEN))
-    ]
+    pairs = [pair for frames in corpus("spectrum/*.frames") for pair in frame_pairs(frames)]
     ours = each(lambda pair: compress(pair[1], "zx-delta", previous=pair[0]), pairs)
     yield race("`zx-delta` smallest", SCREEN * len(pairs), ours, "lzma", lzma_job(raw for _, raw in pairs))
 
@@ -46,10 +53,15 @@ def threaded_rows() -> Rows:
             compress(raw, format)
 
     for format in ("lz11", "yaz0"):
-        one, two = best_times(each(pack, [format], 1), each(pack, [format], 2))
+        one, two = best_times(each(pack, [format], 1), each(pack, [format], 2), clock=WALL)
         yield [f"`{format}` smallest", f"{len(raw) / two / 1e6:.4g}", f"{one / two:.3g} x one thread"]
 
 
 def report() -> None:
     table("Speed", RACE_HEADER, rows(), METHOD)
-    table("Two threads", RACE_HEADER, threaded_rows(), "One stream of 16 MiB, made of the files `gba/*` repeated.")
+    table(
+        "Two threads",
+        RACE_HEADER,
+        threaded_rows(),
+        "One stream of 16 MiB, made of the files `gba/*` repeated, timed by the clock.",
+    )
