@@ -2,6 +2,7 @@ import shlex
 from html.parser import HTMLParser
 
 import art
+import ds
 import images
 from support import run
 
@@ -36,3 +37,12 @@ def test_the_contact_sheet_is_whole_and_names_stay_text(here):
     command = next(text for tag, text in page.texts if tag == "code")
     run(*shlex.split(command)[1:])
     assert retropack.from_png((here / "002000.png").read_bytes(), "gba4") == art.gba_tiles()
+
+
+def test_an_archives_page_has_its_pictures(here):
+    members = [ds.nclr(ds.colours(16)), ds.ncgr(art.gba_tiles()), ds.nscr(range(64), 8), b"Some text."]
+    (here / "a.narc").write_bytes(ds.narc(members))
+    run("scan", "a.narc", "--html", "report.html")
+    page = Page((here / "report.html").read_text("utf-8"))
+    assert [tag for tag, _ in page.tags].count("article") == 2
+    assert any("3 more files" in text for _, text in page.texts)

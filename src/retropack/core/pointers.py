@@ -86,7 +86,9 @@ def find_pointers(data: Bytes, step: int, big_endian: bool, base: int, span: int
 
 
 @cython.boundscheck(False)  # the caller asks for BLOCK words at most, all within the data
-def _mark(data: Bytes, at: int, length: int, step: int, big_endian: bool, base: int, most: int, marks: bytearray) -> None:
+def _mark(
+    data: Bytes, at: int, length: int, step: int, big_endian: bool, base: int, most: int, marks: bytearray
+) -> None:
     """Mark with 1 each word that is at most `most` past `base`. The compiler vectorises the usual case."""
     words.store64(marks, length, 0)
     if step == 4 and not big_endian:

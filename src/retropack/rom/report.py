@@ -2,7 +2,7 @@
 
 import base64
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.resources import files
 
@@ -15,52 +15,43 @@ from retropack.core.errors import Error
 from retropack.games import game_of
 from retropack.graphics import palettes, png, tiles
 from retropack.graphics.colours import Pixels
+from retropack.graphics.guessing.kinds import Kind
 from retropack.graphics.layouts import LAYOUTS, layout_named
 from retropack.graphics.scenes import Stage
 from retropack.graphics.view import View
 from retropack.platforms.image import Image
-from retropack.records.assets import Asset, Scene
+from retropack.records.assets import Asset, Contents, Scene
 from retropack.records.hits import Hit
+from retropack.rom.files import Tree
 from retropack.rom.survey import survey
 
 THUMBNAIL_TILES = 256
+MOST_FILES = 1000
 MOST_SHOWN = 1 << 17  # bytes of one asset
 
 
 def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
-    contents, kinds, _ = survey(game_of(image), [hit for hit in hits if hit.convincing])
-    artist = _Artist(image, contents.assets)
-    assets = {asset.offset: asset for asset in contents.assets}
+    """Of an image that holds files, the page has only the first pictures, since there may be many thousands."""
+    kinds: dict[int, Kind] = {}
+    if any(hit.path for hit in hits):
+        contents, raws = _files(Tree(image))
+        by_path = {asset.path: asset for asset in reversed(contents.assets) if _is_art(asset)}
+        shown = [(hit, by_path[hit.path]) for hit in hits if hit.path in by_path][:MOST_FILES]
+        scenes = contents.scenes[:MOST_FILES]
+    else:
+        contents, kinds, _ = survey(game_of(image), [hit for hit in hits if hit.convincing])
+        found = {
+            asset: image.hit_at(asset.offset or 0, asset.format, asset.format_options) for asset in contents.assets
+        }
+        raws = {asset.name: image.raw(hit) for asset, hit in found.items() if hit}
+        by_offset = {asset.offset: asset for asset in contents.assets}
+        shown = [(hit, by_offset.get(hit.offset, Asset(""))) for hit in hits]
+        scenes = contents.scenes
+    artist = _Artist(image, contents.assets, raws)
     layouts = image.platform.layouts
-    path = f"./{file}" if file.startswith("-") else file
-    cards = []
-    for hit in hits:
-        raw = image.raw(hit) or b"\0"
-        asset = assets.get(hit.offset, Asset(""))
-        thumbnails = {name: _thumbnail(raw, name) for name in layouts}
-        flags = {name: f"--layout {name}" for name in layouts}
-        likely = layouts[0]
-        if asset.layout != "data":
-            likely = asset.layout if asset.tile is None else f"{asset.layout} {asset.tile}"
-            flags[likely] = shlex.join(artist.flags(asset))
-            if asset.palette is not None or likely not in layouts:
-                thumbnails[likely] = _encoded(artist.sheet(asset, raw))
-        command = ["retropack", "decompress", path, "--offset", f"0x{hit.offset:X}", "-f", hit.format]
-        cards.append(
-            {
-                "hit": hit,
-                "address": "" if hit.address is None else image.platform.show(hit.address),
-                "kind": kinds.get(hit.offset),
-                "palette": asset.palette,
-                "likely": likely,
-                "thumbnails": thumbnails,
-                "flags": flags,
-                "command": shlex.join([*command, *flags_for(hit.options or {})]),
-                "output": hit.name or f"{hit.offset:06X}",
-            }
-        )
+    cards = [artist.card(hit, asset, file) | {"kind": kinds.get(hit.offset)} for hit, asset in shown]
     screens = []
-    for scene in contents.scenes:
+    for scene in scenes:
         with suppress(Error):  # a hack may have broken one, and the page is still of use without it
             screens.append({"scene": scene, "picture": _encoded(artist.screen(scene))})
     template = jinja2.Template(
@@ -72,20 +63,65 @@ def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
         kind=image.kind,
         screens=screens,
         cards=cards,
+        left_out=len(hits) - len(cards),
         layouts=layouts,
         formats=sorted({hit.format for hit in hits}),
     )
     return page.encode("utf-8", "replace")
 
 
+def _is_art(asset: Asset) -> bool:
+    return asset.layout != "data" and LAYOUTS[asset.layout].colours is not None
+
+
+def _files(tree: Tree) -> tuple[Contents, dict[str, bytes]]:
+    """What the files of an image hold, and the bytes of each asset."""
+    files = {
+        Asset(file.path, path=file.path): packing.raw for file, packing, is_archive in tree.walk() if not is_archive
+    }
+    contents = tree.root.contents(files)
+    by_path = {asset.path: raw for asset, raw in files.items()}
+    raws = {}
+    for asset in contents.assets:
+        content, start = by_path[asset.path], asset.start or 0
+        end = tree.root.part_at(content, start).stop if asset.size is None else start + asset.size
+        raws[asset.name] = bytes(content[start:end])
+    return contents, raws
+
+
 class _Artist:
     """Draws assets and scenes straight from an image."""
 
-    def __init__(self, image: Image, assets: Sequence[Asset]) -> None:
+    def __init__(self, image: Image, assets: Sequence[Asset], raws: Mapping[str, bytes]) -> None:
         self.image = image
         self.assets = {asset.name: asset for asset in assets}
-        hits = ((asset, image.hit_at(asset.offset or 0, asset.format, asset.format_options)) for asset in assets)
-        self.raws = {asset.name: image.raw(hit) for asset, hit in hits if hit}
+        self.raws = raws
+
+    def card(self, hit: Hit, asset: Asset, file: str) -> dict[str, object]:
+        """A stream's thumbnails, by the layout that they show it in, and the command that draws each."""
+        image = self.image
+        raw = (self.raws[asset.name] if hit.path else image.raw(hit)) or b"\0"
+        layouts = image.platform.layouts
+        thumbnails = {name: _thumbnail(raw, name) for name in layouts}
+        flags = {name: f"--layout {name}" for name in layouts}
+        likely = layouts[0]
+        if asset.layout != "data":
+            likely = asset.layout if asset.tile is None else f"{asset.layout} {asset.tile}"
+            flags[likely] = shlex.join(self.flags(asset))
+            if asset.palette is not None or likely not in layouts:
+                thumbnails[likely] = _encoded(self.sheet(asset, raw))
+        command = ["retropack", "decompress", f"./{file}" if file.startswith("-") else file]
+        command += ["--offset", f"0x{hit.offset:X}", "-f", hit.format, *flags_for(hit.options or {})]
+        return {
+            "hit": hit,
+            "address": "" if hit.address is None else image.platform.show(hit.address),
+            "palette": asset.palette,
+            "likely": likely,
+            "thumbnails": thumbnails,
+            "flags": flags,
+            "command": shlex.join(command),
+            "output": hit.name or f"{hit.offset:06X}",
+        }
 
     def sheet(self, asset: Asset, raw: bytes) -> bytes:
         palette, kind = (None, None) if asset.palette is None else self._palette(asset.palette, asset.layout)
