@@ -147,9 +147,13 @@ class Plain:
         head = [(values.get(name, name) - bias).to_bytes(width, order) for name, width, order, bias in self.header]
         return b"".join(head) + bytes(body)
 
-    def greedy(self, raw, use_fill=True):
-        """The longest copy at each place, the nearest of them, or else a literal. Units are bytes."""
+    def greedy(self, raw, use_fill=True, thrifty=True):
+        """The longest copy at each place, the nearest of them, or else a literal. Units are bytes.
+
+        Unless it is thrifty, it may write a long token where a short one would do.
+        """
         copies = [token for token in self.tokens if "distance" in token or "position" in token]
+        copies.sort(key=lambda token: thrifty * len(token["pattern"][0]))
         literal = next(token for token in self.tokens if "v" in token["bits"])
         tables = [
             (
@@ -225,8 +229,10 @@ class Plain:
 
 
 def _free(plain, token, field, operand):
-    """A quick test for the greedy packer: only a small field of length, or the end mark, is ever claimed."""
-    return (field > 1 and not plain.end) or plain.bits(token, l=field, d=operand) is not None
+    """A quick test for the greedy packer: only an extreme field of length, or the end mark, is ever claimed."""
+    return (1 < field < 2 ** token["bits"].count("l") - 1 and not plain.end) or plain.bits(
+        token, l=field, d=operand
+    ) is not None
 
 
 def _places(head, name):

@@ -24,9 +24,11 @@ _LAZY = {
     "containers.series": ("read_series", "write_series"),
     "graphics.converting.api": ("Converted", "convert"),
     "graphics.view": ("from_png", "to_png"),
+    "identifying.api": ("identify",),
     "project.building": ("build",),
     "project.extracting": ("Extracted", "extract"),
     "records.hits": ("Edited", "Hit", "Replacement"),
+    "records.identified": ("Identified",),
     "rom.patches": ("make_patch",),
     "spectrum.api": ("animate",),
 }
@@ -37,9 +39,11 @@ if TYPE_CHECKING:
     from retropack.containers.series import read_series, write_series
     from retropack.graphics.converting.api import Converted, convert
     from retropack.graphics.view import from_png, to_png
+    from retropack.identifying.api import identify
     from retropack.project.building import build
     from retropack.project.extracting import Extracted, extract
     from retropack.records.hits import Edited, Hit, Replacement
+    from retropack.records.identified import Identified
     from retropack.rom.patches import make_patch
     from retropack.rom.replacing import replace
     from retropack.rom.scanning import scan
@@ -68,6 +72,7 @@ __all__ = [
     "HardwareWarning",
     "Hit",
     "HuffUnComp",
+    "Identified",
     "LimitError",
     "Option",
     "OptionError",
@@ -83,6 +88,7 @@ __all__ = [
     "formats",
     "from_png",
     "huff_uncomp",
+    "identify",
     "info",
     "make_patch",
     "matching",

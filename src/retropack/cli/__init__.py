@@ -19,6 +19,7 @@ COMMANDS = (
     "formats",
     "convert",
     "scan",
+    "identify",
     "replace",
     "extract",
     "build",

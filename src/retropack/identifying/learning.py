@@ -1,0 +1,137 @@
+"""Improves guesses a shape at a time. Where a walk stops, shapes are proposed for the tokens that may be to blame."""
+
+from collections.abc import Iterator
+from heapq import nlargest
+from typing import NamedTuple
+
+from retropack.identifying.seeds import Root
+from retropack.identifying.shapes import COPY, Catalogue, Guess, exceptions, new_shapes, other_lengths
+from retropack.identifying.walking import ALL, Material, State, Step, states
+
+STRETCH = 150  # the tokens that are walked from each seed
+MOST_SHAPES = 24
+BEAM = 4
+
+
+class Rated(NamedTuple):
+    """`worth` is a guess's evidence less its cost."""
+
+    worth: float
+    guess: Guess
+    seeds: list[State]
+
+
+def learn(material: Material, roots: list[Root], wide: bool) -> list[Rated]:
+    """The guesses that do best from all their seeds together. `wide` adds the rarer shapes."""
+    rated = [Rated(-guess.cost, guess, seeds) for guess, seeds in roots]
+    beam = rated
+    for _ in range(MOST_SHAPES):
+        children: dict[object, Rated] = {}
+        for worth, guess, seeds in beam:
+            for steps in _stops(material, guess, seeds, wide):
+                for score, child in _proposals(material, guess, steps, seeds, STRETCH, 4, wide):
+                    if score - child.cost > worth:
+                        children[child.flags, child.unit, frozenset(child.shapes)] = Rated(
+                            score - child.cost, child, seeds
+                        )
+        if not children:
+            break
+        beam = nlargest(BEAM, children.values(), key=lambda child: child.worth)
+        rated += beam
+    return nlargest(BEAM, rated, key=lambda child: child.worth)
+
+
+def extend(material: Material, guess: Guess, origin: State) -> list[Guess]:
+    """Improve a guess for as long as that takes its one walk from `origin` clearly further.
+
+    The result comes first. Others follow that add a shape for the last few tokens, where little is left to prove it.
+    """
+    steps = material.steps(guess, origin)
+    while len(guess.shapes) < MOST_SHAPES and not (steps[-1].pos == len(material.dump) and _is_sound(steps)):
+        walks = []
+        for _, child in _proposals(material, guess, steps, None, 2000, 0, True):
+            walker = material.using(child)
+            walker.go(*origin)
+            walker.walk(ALL)
+            if walker.pos > steps[-1].pos or walker.pos == len(material.dump):
+                walks.append(
+                    (
+                        walker.evidence - child.cost + 8 * (walker.pos == len(material.dump) and not walker.cut),
+                        walker.evidence,
+                        child,
+                    )
+                )
+        walks.sort(reverse=True)
+        if not walks or walks[0][1] - steps[-1].evidence < walks[0][2].cost - guess.cost + 12:
+            return [guess, *(child for _, _, child in walks[:BEAM])]
+        guess = walks[0][2]
+        steps = material.steps(guess, origin)
+    return [guess]
+
+
+def _is_sound(steps: list[Step]) -> bool:
+    """Whether a walk that reached the end of the dump did so exactly."""
+    return len(steps) < 2 or steps[-2].pos + steps[-2].length == steps[-1].pos
+
+
+def _stops(material: Material, guess: Guess, seeds: list[State], sure: bool) -> Iterator[list[Step]]:
+    """Walks that stop short. If the seeds are sure, a few of each kind will do."""
+    counts: dict[object, int] = {}
+    walker = material.using(guess)
+    stopped = []
+    for seed in seeds:
+        walker.go(*seed)
+        if walker.walk(STRETCH) < STRETCH and walker.pos < len(material.dump):
+            stopped.append((walker.proved, walker.pos, seed))
+    if not sure and len(guess.shapes) > 1:
+        stopped = nlargest(3, stopped)
+    for seed in {pos if sure else seed: seed for _, pos, seed in stopped}.values():
+        steps = material.steps(guess, seed, STRETCH)
+        kind = steps[-1].shape < 0
+        counts[kind] = counts.get(kind, 0) + 1
+        if not sure or counts[kind] <= (10 if kind else 6):
+            yield steps
+
+
+def _proposals(
+    material: Material, guess: Guess, steps: list[Step], seeds: list[State] | None, most: int, gain: int, wide: bool
+) -> Iterator[tuple[int, Guess]]:
+    """The best of each catalogue that may mend a walk, scored from the seeds, or else from the token that it mends."""
+    for step, catalogue, slot, replaces in _suspects(material, guess, steps, wide):
+        if step.pos >= len(material.dump):
+            continue
+        before, after = guess.shapes[:slot], guess.shapes[slot + replaces :]
+        walker = material.using(guess._replace(shapes=(*before, guess.shapes[0], *after)))
+        walker.go(*step.state)
+        least = steps[-1].evidence - step.evidence + gain
+        found = walker.propose(catalogue.table, catalogue.costs, slot, least, states(seeds or [step.state]), most)
+        for entry, wanted, base, score in nlargest(
+            2 * BEAM, found, key=lambda it: it[3] - catalogue.cost(it[0], it[2])
+        ):
+            shapes = (*before, catalogue.chosen(entry, wanted, base), *after)
+            yield score, guess._replace(shapes=shapes, cost=guess.cost + catalogue.cost(entry, base))
+
+
+def _suspects(
+    material: Material, guess: Guess, steps: list[Step], wide: bool
+) -> Iterator[tuple[Step, Catalogue, int, bool]]:
+    """A token, shapes for it, the place for such a shape among the others, and whether it replaces the one there."""
+    last = steps[-1]
+    if last.shape < 0:
+        yield last, new_shapes(guess.style, material.prefix(guess, last), wide), len(guess.shapes), False
+    # A wrong length or size shows only at the next literal. A value that worked before is above suspicion.
+    firsts: dict[tuple[int, int, int], Step] = {}
+    for step in steps:
+        if step.shape >= 0 and guess.shapes[step.shape].kind == COPY:
+            shape = guess.shapes[step.shape]
+            for mask in (shape.length_mask, shape.operand_mask):
+                if mask == shape.length_mask or not step.code & mask:
+                    firsts.setdefault((step.shape, mask, step.code & mask), step)
+    doubted = [(key, step) for key, step in firsts.items() if last.evidence - step.evidence < 16]
+    for k, ((slot, mask, value), step) in enumerate(doubted):
+        shape = guess.shapes[slot]
+        extreme = value in (0, mask)
+        if extreme or k >= len(doubted) - 3:
+            yield step, other_lengths(shape), slot, True
+            if mask and (extreme or wide):
+                yield step, exceptions(guess.style, shape, mask, extreme), slot, False

@@ -1,0 +1,132 @@
+"""`identify`, judged by the plain decoder and the greedy packer of `described_support`."""
+
+import json
+import random
+import re
+import shlex
+from functools import cache
+from pathlib import Path
+
+import art
+import pytest
+from described_support import Plain
+from identify_support import background, make_case, trial
+from support import ROOT, apply_patch, run
+
+import retropack
+
+PRIVATE = """version = 1
+header = "size:le2"
+flags = { first = "low" }
+tokens = [
+  { bits = "1 [vvvvvvvv]" },
+  { bits = "0 [dddddddd DDDDllll]", distance = "d + 1", length = "l + 3" },
+]
+"""
+
+
+def prose(seed, size):
+    rng = random.Random(seed)
+    words = [bytes(rng.choices(range(97, 123), k=rng.randint(1, 9))) for _ in range(150)]
+    lines = [b" ".join(rng.choices(words, k=rng.randint(1, 9))) + b"." * rng.choice([1, 1, 40]) for _ in range(60)]
+    return b"\n".join(rng.choices(lines, k=size // 8))[:size]
+
+
+FILES = [prose(1, 8000), prose(2, 8000), art.gba_tiles()]
+TEXT = prose(3, 2048)
+NOISE = random.Random(4).randbytes(4096)
+
+
+@cache
+def filler():
+    return background(FILES, 1 << 16)
+
+
+def planted(stream):
+    return filler()[:0x3FC0] + NOISE[:64] + stream + NOISE[64:128] + filler()[0x4000:]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_formats_are_recovered(seed):
+    assert trial(make_case(seed, FILES, filler(), sizes=(2000, 4000)))[0] == "recovered"
+
+
+@pytest.mark.parametrize("format", ["lz10", "lz11", "yaz0", "mio0", "kosinski", "prs", "lc-lz2", "gba-huffman", "rnc"])
+def test_a_named_format_comes_first(format):
+    best = retropack.identify(planted(retropack.compress(TEXT, format)), NOISE[200:300] + TEXT + bytes(50))[0]
+    assert (best.offset, best.format, best.description) == (0x4000, format, None)
+    assert (best.size, best.dump_offset) == (len(TEXT), 100)
+
+
+@pytest.mark.parametrize("margin", [b"", NOISE[200:300]], ids=["exact", "among other bytes"])
+def test_unpacked_data_is_raw(margin):
+    (found,) = retropack.identify(planted(TEXT), margin + TEXT + margin)
+    assert (found.offset, found.format, found.options) == (0x4000, "raw", {"size": len(TEXT)})
+
+
+def test_data_that_is_not_there_is_not_found():
+    assert retropack.identify(filler(), TEXT) == []
+
+
+@pytest.mark.parametrize("dump", [b"", bytes(500)])
+def test_a_blank_dump_is_refused(dump):
+    with pytest.raises(retropack.DataError, match="dump more"):
+        retropack.identify(filler(), dump)
+
+
+def test_the_encoder_keeps_to_what_was_seen():
+    image = planted(Plain(PRIVATE).greedy(TEXT[:900]))
+    far = NOISE[:3000] + NOISE[:1000]
+    sizes = []
+    for careful in (True, False):
+        best = retropack.identify(image, TEXT[:900], careful=careful)[0]
+        assert any("seen only with" in note for note in best.notes)
+        packed = Plain(best.description).greedy(far)
+        assert Plain(PRIVATE).decode(packed) == far
+        sizes.append(len(packed))
+    assert sizes[1] < len(far) < sizes[0]
+
+
+@pytest.fixture
+def game(here):
+    Path("game.bin").write_bytes(planted(Plain(PRIVATE).greedy(TEXT)))
+    Path("dump.bin").write_bytes(NOISE[200:264] + TEXT + NOISE[300:400])
+    return Path("game.bin").read_bytes()
+
+
+def test_the_guide(game):
+    page = (ROOT / "docs/identify.md").read_text("utf-8")
+    identify, decompress, replace = (shlex.split(line)[1:] for line in re.findall(r"```sh\n(.*)\n", page))
+    assert run(*identify).out.startswith(re.search(r"```text\n(.*?)```", page, re.DOTALL)[1])
+    run(*decompress)
+    assert Path("data.bin").read_bytes() == TEXT
+    edited = TEXT.replace(b"e", b"E")
+    Path("data.bin").write_bytes(edited)
+    run(*replace)
+    assert Plain(PRIVATE).decode(apply_patch(Path("hack.bps").read_bytes(), game), 0x4000) == edited
+
+
+def test_json_and_standard_output(game):
+    (found,) = json.loads(run("identify", "game.bin", "dump.bin", "--json").out)
+    assert (found["offset"], found["format"]) == (0x4000, None)
+    assert run("identify", "game.bin", "dump.bin", "-o", "-").out == found["description"]
+
+
+def test_a_name_needs_no_file(game):
+    Path("game.bin").write_bytes(planted(retropack.compress(TEXT, "yaz0")))
+    assert "-f yaz0" in run("identify", "game.bin", "dump.bin", "-o", "game.toml").err
+    assert not Path("game.toml").exists()
+
+
+def test_a_failure_says_where_the_literals_lie(game):
+    rng = random.Random(5)
+    pieces = [NOISE[at : at + 12] + rng.randbytes(rng.randint(1, 5)) for at in range(1000, 3000, 20)]
+    Path("game.bin").write_bytes(planted(b"".join(pieces)))
+    Path("dump.bin").write_bytes(NOISE[1000:3000])
+    assert "in order from 0x4000" in run("identify", "game.bin", "dump.bin", "-o", "game.toml", status=1).err
+    assert not Path("game.toml").exists()
+
+
+def test_outputs_that_would_be_of_no_use_are_refused(game):
+    assert "is an input" in run("identify", "game.bin", "dump.bin", "-o", "dump.bin", status=2).err
+    assert "game.toml" in run("identify", "game.bin", "dump.bin", "-o", "game.txt", status=2).err
