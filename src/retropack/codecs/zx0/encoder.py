@@ -24,7 +24,7 @@ def encode(raw: Bytes, goal: str, version: int, backwards: bool, prefix: Bytes |
     # A screen is searched in full; longer inputs more narrowly, so that the time stays in step with the size.
     hasty = goal == "fast"
     width = 12 if hasty else max(128, min(len(data), (1 << 40) // size // size))
-    slack = 8 if hasty else 32 if size <= 1 << 16 else 16
+    slack = 8 if hasty else 16
     near = 2 if hasty else 128
     hints = find_matches(data, HINTS)[1] if width < len(data) else ints(0)
     found = Search(data, len(known), width, slack, near, hasty, hints)

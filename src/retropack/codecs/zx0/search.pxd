@@ -35,6 +35,7 @@ cdef class Search:
     cdef inline void _open(self, int distance, int pos) noexcept nogil
     @cython.locals(length=int)
     cdef inline int _start_run(self, int distance, int pos) noexcept nogil
+    cdef inline bint _is_covered(self, int distance, int end) noexcept nogil
     @cython.locals(stop=int)
     cdef inline void _sleep_until_match(self, int distance, int pos) noexcept nogil
     cdef inline void _sleep(self, int distance, int until) noexcept nogil

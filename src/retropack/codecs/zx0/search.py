@@ -6,9 +6,9 @@ Each distance holds one chain. Nothing happens to a chain until its run ends or 
 in a list for that position, and is woken when the search gets there.
 
 This is the official compressor's search, less the work that cannot pay: a chain opens only on a run of two
-bytes or more, and is dropped once it is `slack` bits worse than starting afresh. Chains up to `near` are never
-dropped, since in a table of short records such a chain saves a few bits on each record and so catches up in the end.
-Neither search is proved optimal.
+bytes or more that no longer run covers, and is dropped once it is `slack` bits worse than starting afresh. Chains up
+to `near` are never dropped, since in a table of short records such a chain saves a few bits on each record and so
+catches up in the end. Neither search is proved optimal.
 """
 
 import cython
@@ -263,10 +263,20 @@ class Search:
                 self.first[band] = distance
             self.last[band] = distance
             self.queued[distance] = 0
-        elif self.hasty and self.bits[distance] == NEVER and pos + length < self.reach:
-            return length  # a cheaper and longer run covers this one, so its chain would hardly ever be chosen
+        elif self.bits[distance] == NEVER and self._is_covered(distance, pos + length):
+            return length
         self._sleep(distance, pos + length)
         return length
+
+    @cython.boundscheck(False)  # end + 1 < reach <= size, and the distance is at most end
+    def _is_covered(self, distance: int, end: int) -> bool:
+        """Whether a longer run makes a first run that ends here useless, so that no chain need start with it.
+
+        Only a hasty search gives up a near distance, or one that matches again after a single byte.
+        """
+        if self.hasty:
+            return end < self.reach
+        return distance > self.near and end + 1 < self.reach and self.raw[end + 1] != self.raw[end + 1 - distance]
 
     def _sleep_until_match(self, distance: int, pos: int) -> None:
         stop = min(self.size, pos + PATIENCE) if self.hasty else self.size
