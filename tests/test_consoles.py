@@ -109,6 +109,22 @@ def test_code_and_tables_of_words_are_no_enigma_maps():
     assert found(md_image({0x400: loads, 0x8000: data})) == []
 
 
+def test_many_maps_that_lie_apart_are_all_found():
+    maps = laid_out([retropack.compress(MAP * 4, "enigma", "original")] * 60, 0x200, gap=40, alignment=2)
+    assert found(md_image(maps)) == [(at, "enigma", {}) for at in maps]
+
+
+@pytest.mark.parametrize("before", ["329f0605", "12454e7a08ed"])
+def test_a_false_start_does_not_hide_the_stream_that_it_runs_into(before):
+    """These bytes read as tokens, after which the walk falls into step with the real stream."""
+    stream = retropack.compress(tiles(1), "micro-machines", "original")
+    data = NOISE + bytes.fromhex(before) + stream + NOISE
+    real = len(NOISE) + len(before) // 2
+    assert retropack.read(data, "micro-machines", len(NOISE)).packed_size == len(before) // 2 + len(stream)
+    assert found(data, image="sms") == [(real, "micro-machines", {})]
+    assert [hit.offset for hit in retropack.scan(data, image="sms", all=True) if hit.convincing] == [real]
+
+
 GB_SPELLINGS = {
     "bank after": lambda at: gb_word(at) + bytes([at >> 14]),
     "bank before": lambda at: bytes([at >> 14]) + gb_word(at),

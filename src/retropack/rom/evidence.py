@@ -15,6 +15,7 @@ from retropack.core.magics import magics_in
 from retropack.core.ranges import Ranges
 from retropack.platforms.image import Image
 from retropack.records.hits import Hit, extent
+from retropack.rom.false_starts import false_starts
 
 # Once this many bytes, and eight for each of the image's, have been unpacked, overlapping candidates are passed over.
 WORK = 16 << 20
@@ -83,23 +84,30 @@ class _Search:
 
     def unpack(self, doubtful: bool) -> None:
         """Unpack the candidates that have a chance, in order, and look at the end of each for a neighbour."""
-        furthest = 0
+        furthest = signed = 0  # the ends of evident streams: of any format, and of one with a signature
         for offset in sorted(self.candidates):
             pointed = offset in self.pointers or offset == self.first
-            if offset < furthest and (self.work < 0 or not (pointed or doubtful)):
-                continue
+            if offset < furthest:
+                rival = offset >= signed and any(each.verdict == EVIDENT for each in self.candidates[offset])
+                if self.work < 0 or not (pointed or doubtful or rival):
+                    continue
             least = POSSIBLE if pointed or doubtful else TIDY
             waiting = [(offset, least)]
             while waiting:
                 at, least = waiting.pop()
                 for hit, candidate in self._unpack_at(at, least):
                     if candidate.verdict == EVIDENT or self.work < 0:
-                        furthest = max(furthest, extent(hit).stop)
+                        end = extent(hit).stop
+                        furthest = max(furthest, end)
+                        if candidate.codec.magic and end > signed:
+                            signed = end
                     if candidate.verdict >= TIDY:
                         waiting += [(after, TIDY) for after in _following(hit, self.image) if self._look_at(after)]
 
     def weigh(self) -> list[Hit]:
         pairs = [pair for offset in sorted(self.hits) for pair in self.hits[offset]]
+        if not all(codec.magic for codec in self.codecs):
+            pairs = self._doubting_false_starts(pairs)
         # Packed bytes look like anything, so a pointer among them is none.
         packed = Ranges(
             [
@@ -136,6 +144,14 @@ class _Search:
                 end = max(end, extent(hit).stop)
             result.append(hit._replace(convincing=convincing))
         return result
+
+    def _doubting_false_starts(self, pairs: list[tuple[Hit, Candidate]]) -> list[tuple[Hit, Candidate]]:
+        evident = [hit for hit, each in pairs if each.verdict == EVIDENT]
+        following = {at for hit in [*self.known, *evident] for at in _following(hit, self.image)}
+        pointed = {*self.pointers, *([] if self.first is None else [self.first])}
+        suspects = (hit for hit, each in pairs if each.verdict >= TIDY and not each.codec.magic)
+        false = false_starts(suspects, evident, pointed, following)
+        return [(hit, each._replace(verdict=POSSIBLE) if hit.offset in false else each) for hit, each in pairs]
 
     def _adjoined(self, pairs: list[tuple[Hit, Candidate]]) -> set[int]:
         """The offsets of streams that lie end to end with one that has other evidence, directly or through a chain."""

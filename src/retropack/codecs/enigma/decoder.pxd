@@ -9,7 +9,7 @@ cdef int COUNTER, COMMON, EQUAL, RISING, FALLING, VALUES, MAX_SIZE, ENDED, CUT_S
 @cython.locals(decoder=_Decoder, width=int, mask=int)
 cpdef tuple decode(const uint8_t[::1] src, Py_ssize_t offset, Trace trace)
 cpdef int judge(const uint8_t[::1] data, Py_ssize_t offset) except -1
-@cython.locals(decoder=_Decoder, at=Py_ssize_t)
+@cython.locals(decoder=_Decoder, at=Py_ssize_t, end=Py_ssize_t, work=int64_t)
 cpdef list sift(const uint8_t[::1] data, int step, int least)
 
 

@@ -47,11 +47,14 @@ def judge(data: Bytes, offset: int) -> int:
 def sift(data: Bytes, step: int, least: int) -> list[tuple[int, int]]:
     found = []
     decoder = _Decoder(data, None, True)
-    at = 0
+    at = end = 0
     while at < len(data) - 6:
         # Would-be streams can overlap so much that time would run away. Then places are passed over.
         if data[at] <= 16 and data[at + 1] <= 31 and decoder.work - (1 << 22) >> 6 <= at:
+            work = decoder.work
             verdict = decoder.verdict(at, least)
+            if verdict >= TIDY and at >= end:  # maps that lie apart take time in proportion to the data
+                decoder.work, end = work, decoder.bit >> 3
             if verdict >= least:
                 found.append((at, verdict))
         at += step
