@@ -54,6 +54,8 @@ class Container(ABC):
 
     # What its members may be in turn. A container's files are of its own family, however deep they lie.
 
+    formats: tuple[str, ...]  # those that they are usually packed in
+
     @abstractmethod
     def packing(self, stored: memoryview) -> Packing:
         """How a member is stored, where no table says so."""

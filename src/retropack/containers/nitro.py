@@ -35,6 +35,8 @@ def packing_of(stored: memoryview) -> Packing:
 class Nitro(Container):
     """Nitro was the code name of the DS, and names its family of files."""
 
+    formats = FORMATS
+
     def packing(self, stored: memoryview) -> Packing:
         return packing_of(stored)
 

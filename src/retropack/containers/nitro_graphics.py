@@ -92,8 +92,12 @@ def spliced(file: Bytes, part: range, new: Bytes) -> bytes:
     result = bytearray(file)
     result[part.start : part.stop] = pixels
     put(result, FILE_SIZE, len(result))
-    put(result, SECTION_SIZE, max(number(file, SECTION_SIZE), part.stop - SECTION) + len(pixels) - len(part))
+    end = min(max(SECTION + number(file, SECTION_SIZE), part.stop), len(file))
+    put(result, SECTION_SIZE, end - SECTION + len(pixels) - len(part))
     put(result, TILES_SIZE, len(pixels))
     if sheet.width:
         put(result, FIELDS, len(pixels) // row, 2)
+        second = SECTION + number(result, SECTION_SIZE)
+        if result[second : second + 4] == b"SOPC" and second + 16 <= len(result):  # it repeats the width and height
+            put(result, second + 14, len(pixels) // row, 2)
     return bytes(result)

@@ -52,7 +52,7 @@ def scanned(
     for codec in asked:
         if not tree and not codec.probe and codec.name not in findable:
             raise OptionError(f"{codec.name} has nothing to be found by; scan finds {', '.join(findable)}")
-    hits = find(game_of(image), doubtful, asked)
+    hits = find(game_of(image), doubtful, asked, tree.root.formats if tree else None)
     wanted = [
         hit
         for hit in (_with_files(tree, hits) if tree else hits)
@@ -75,10 +75,15 @@ def _with_files(tree: Tree, streams: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: hit.offset)
 
 
-def find(game: Game, doubtful: bool = False, asked: Sequence[Codec] = ()) -> list[Hit]:
-    """The game's own streams, and those that a search adds. Formats foreign to the console must be `asked` for."""
+def find(
+    game: Game, doubtful: bool = False, asked: Sequence[Codec] = (), formats: Sequence[str] | None = None
+) -> list[Hit]:
+    """The game's own streams, and those that a search adds.
+
+    The search is for the usual `formats`, which are by default the console's. Any other must be `asked` for.
+    """
     known = game.streams()
-    usual = [] if game.complete and not doubtful else _usual(game.image)
+    usual = [] if game.complete and not doubtful else _usual(formats or game.image.platform.formats)
     codecs = [codec for codec in dict.fromkeys([*usual, *asked]) if codec.probe]
     hits = list(known)
     for hit in search(game.image, codecs, known, doubtful):
@@ -90,6 +95,5 @@ def find(game: Game, doubtful: bool = False, asked: Sequence[Codec] = ()) -> lis
     return sorted((hit for hit in hits if hit.convincing or doubtful), key=lambda hit: hit.offset)
 
 
-def _usual(image: Image) -> list[Codec]:
-    formats = image.platform.formats
+def _usual(formats: Sequence[str]) -> list[Codec]:
     return [codec for codec in CODECS.values() if codec.probe and (codec.probe.everywhere or codec.name in formats)]
