@@ -10,9 +10,9 @@ from subjects import BANK, SUBJECTS
 from retropack import compress
 
 METHOD = """\
-Packing zeros, a short period, two-symbol noise and random bytes with the goal `smallest`; the worst of the four is shown.
-The slowest input's time a byte is given as a multiple of the files' own. The next two columns compare the whole input
-with a tenth of it."""
+Packing zeros, a short period, two-symbol noise and random bytes with the goal `smallest`; the worst of the four is
+shown. The slowest input's time a byte is given as a multiple of the files' own. The next two columns compare the whole
+input with a tenth of it."""
 HEADER = ("Format", "Bytes", "Slowest input", "Time for 10 x", "Memory for 10 x", "Peak MiB")
 
 

@@ -14,8 +14,8 @@ from harness import MIB, WALL, Job, Rows, all_times, best_times, corpus, table
 import retropack
 
 METHOD = """\
-Whole processes by the clock, with their file reads and writes. Start-up is the best of its rounds. The batch is the median ratio of
-neighbouring rounds, since a shared host seldom leaves two cores quiet for seconds on end."""
+Whole processes by the clock, with their file reads and writes. Start-up is the best of its rounds. The batch is the
+median ratio of neighbouring rounds, since a shared host seldom leaves two cores quiet for seconds on end."""
 SCRIPT = Path(sys.executable).with_name("retropack")
 
 
