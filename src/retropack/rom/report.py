@@ -126,13 +126,16 @@ class _Artist:
     def sheet(self, asset: Asset, raw: bytes) -> bytes:
         palette, kind = (None, None) if asset.palette is None else self._palette(asset.palette, asset.layout)
         view = View(asset.layout, asset.width, asset.tile, palette, asset.palette_row or 0, None, kind)
-        return view.draw(raw if view.layout.whole_planes else raw[:MOST_SHOWN])
+        picture = view.draw(raw if view.layout.whole_planes else raw[:MOST_SHOWN])
+        grey = palette is None and view.layout.colours
+        return _in_greys(np.asarray(png.load(picture))) if grey else picture
 
     def screen(self, scene: Scene) -> bytes:
         def colours(name: str) -> Pixels:
             return palettes.console_colours(*self._palette(name, scene.layout))
 
-        return Stage(scene, self.raws, colours).draw()
+        stage = Stage(scene, self.raws, colours)
+        return stage.draw() if scene.palettes else _in_greys(stage.pixels() & (1 << stage.layout.bits) - 1)
 
     def flags(self, asset: Asset) -> list[str]:
         """The flags with which `decompress` draws it so. A packed palette cannot be named by a flag."""
@@ -151,14 +154,17 @@ class _Artist:
 
 
 def _thumbnail(raw: bytes, name: str) -> str:
-    """The first tiles. The greys span the indices in use, or most 8-bit art would be nearly black."""
+    """The first tiles."""
     layout = LAYOUTS[name]
     count = THUMBNAIL_TILES * (1 if layout.tiled else 64)
     pixels = tiles.to_sheet(tiles.unpack(raw[: -(-count * tiles.tile_bits(layout) // 8)], layout), layout.across)
-    if layout.parts:
-        return _encoded(png.write(pixels))
+    return _encoded(png.write(pixels) if layout.parts else _in_greys(pixels))
+
+
+def _in_greys(pixels: Pixels) -> bytes:
+    """The greys span the indices in use, or most 8-bit art would be nearly black."""
     greys = np.linspace(0, 255, int(pixels.max()) + 1).astype(np.uint8)
-    return _encoded(png.write(pixels, np.repeat(greys[:, None], 3, axis=1)))
+    return png.write(pixels, np.repeat(greys[:, None], 3, axis=1))
 
 
 def _encoded(picture: bytes) -> str:
