@@ -14,10 +14,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".fuzz"
 SHARES = {
-    "decoder": 0.38,
+    "decoder": 0.28,
     "encoder": 0.14,
     "header": 0.04,
-    "rom": 0.13,
+    "rom": 0.1,
+    "cartridge": 0.05,
+    "archive": 0.04,
+    "pictures": 0.04,
     "toml": 0.06,
     "description": 0.1,
     "described_stream": 0.06,

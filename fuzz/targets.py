@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import container_targets
 import numpy as np
 
 import retropack
@@ -155,7 +156,7 @@ def binary(data: bytes) -> object:
 TARGETS: dict[str, Callable[[bytes], object]] = {
     target.__name__: target
     for target in (decoder, encoder, header, rom, toml, description, described_stream, sca, binary)
-}
+} | container_targets.TARGETS
 
 
 def outcome(name: str, data: bytes) -> str:
@@ -168,6 +169,8 @@ def outcome(name: str, data: bytes) -> str:
 
 
 def seeds(name: str) -> list[bytes]:
+    if name in container_targets.TARGETS:
+        return container_targets.seeds(name)
     raw = (b"\0\1" * 20 + bytes(range(40)) + b"retropack" * 5 + bytes(range(40, 20, -1)) + bytes(55))[:200]
     if name in ("decoder", "encoder"):
         inputs = [bytes([k]) + raw for k in range(len(VARIANTS))]
