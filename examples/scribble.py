@@ -1,13 +1,24 @@
-"""Stand in for a paint program: draw a face over the second tile of a sheet, and save it as RGB."""
+"""Stand in for a paint program: write a word across a picture in its lightest colour, and save it as RGB."""
 
 import sys
 
 from PIL import Image
 
-FACE = ("..aaaa..", ".aaaaaa.", "aa.aa.aa", "aaaaaaaa", "a.aaaa.a", "aa....aa", ".aaaaaa.", "..aaaa..")
+WORD = (
+    "a..a aaaa a... a... .aa.",
+    "a..a a... a... a... a..a",
+    "aaaa aaa. a... a... a..a",
+    "a..a a... a... a... a..a",
+    "a..a aaaa aaaa aaaa .aa.",
+)
+LEFT, TOP, DOT = 60, 66, 5
 
-with Image.open(sys.argv[1]) as sheet:
-    for y, row in enumerate(FACE):
-        for x, mark in enumerate(row):
-            sheet.putpixel((8 + x, y), 13 if mark == "a" else 0)
-    sheet.convert("RGB").save(sys.argv[1])
+with Image.open(sys.argv[1]) as file:
+    picture = file.convert("RGB")
+ink = max((colour for _, colour in picture.getcolors()), key=sum)
+for row, marks in enumerate(WORD):
+    for column, mark in enumerate(marks):
+        if mark == "a":
+            x, y = LEFT + DOT * column, TOP + DOT * row
+            picture.paste(ink, (x, y, x + DOT, y + DOT))
+picture.save(sys.argv[1])

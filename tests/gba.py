@@ -5,6 +5,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from support import judge
 
 EWRAM = 0x02000000
@@ -52,12 +53,15 @@ def run_rom(rom, size, destination=EWRAM):
     raise AssertionError("the call did not return")
 
 
-def vram_after(rom, size):
-    """What any ROM has in VRAM after a second."""
+def screen_after(rom):
+    """The colours that any ROM shows after a second."""
     with booted(rom) as core:
+        screen = judge("mgba.image").Image(240, 160)
+        core.set_video_buffer(screen)
+        core.reset()
         for _ in range(60):
             core.run_frame()
-        return memory(core, VRAM, size)
+        return np.frombuffer(judge("mgba").ffi.buffer(screen.buffer), np.uint8).reshape(160, 240, 4)[..., :3].copy()
 
 
 def call(swi, packed, size, destination=EWRAM, parameters=b""):

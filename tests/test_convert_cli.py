@@ -10,7 +10,7 @@ from pathlib import Path
 import gba
 import numpy as np
 import pytest
-from support import files_in, judge, judge_program, run
+from support import files_in, judge_program, run
 from test_convert import colours_of, drawn, photograph, pixels_of, planted, recoloured, save, with_a_crowded_cell
 from test_docs import blocks
 from test_emit import build_and_run
@@ -166,13 +166,7 @@ def shown_in_mgba(here, picture, flags, loads, registers):
         ("arm-none-eabi-objcopy", "-O", "binary", "main.elf", "main.gba"),
     ):
         subprocess.run([judge_program(program), *arguments], check=True)
-    with gba.booted((here / "main.gba").read_bytes()) as core:
-        screen = judge("mgba.image").Image(240, 160)
-        core.set_video_buffer(screen)
-        core.reset()
-        for _ in range(60):
-            core.run_frame()
-        return np.frombuffer(judge("mgba").ffi.buffer(screen.buffer), np.uint8).reshape(160, 240, 4)[..., :3].copy()
+    return gba.screen_after((here / "main.gba").read_bytes())
 
 
 DISPLAY, BG0, BG2, SCROLL_X, SCROLL_Y = 0x04000000, 0x04000008, 0x0400000C, 0x04000010, 0x04000012

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import art
 import gba
+import numpy as np
 import pytest
+from PIL import Image
 from support import ROOT, apply_patch, judge_program, run
 
 import retropack
@@ -37,8 +39,9 @@ def test_the_tutorial(here):
     old, new = Path("example.gba").read_bytes(), Path("hack.gba").read_bytes()
     assert apply_patch(Path("hack.bps").read_bytes(), old) == new
     assert "more than" in run("build", "mod", "-o", "other.gba", status=1).err
-    before, after = gba.vram_after(old, 2048), gba.vram_after(new, 2048)
-    assert (after[:32], after[32:36], after[64:]) == (before[:32], b"\0\xdd\xdd\0", before[64:])
+    painted = np.array(Image.open("mod/previews/00124C.png"))[:160, :240] >> 3
+    assert np.array_equal(gba.screen_after(new) >> 3, painted)
+    assert not np.array_equal(gba.screen_after(old) >> 3, painted)
 
 
 def test_the_makefile_rule(here):
