@@ -348,6 +348,7 @@ def test_damaged_tables_give_the_offset_and_the_cause(rom):
         (poked(rom, fat + 20, len(rom) + 1), fat + 16, "check that the file is whole"),
         (poked(rom, fat + 8, extents(rom)[0][0] + 4), fat + 8, "overlaps file number 0"),
         (poked(poked(rom, fat + 16, fnt + 1), fat + 20, fnt + 2), fat + 16, "overlaps the table of names"),
+        (poked(poked(rom, 0x20, 1 << 31), 0x2C, 0), 0x2C, "arm9.bin is said to be empty"),
         (poked(rom, 0x4C, 1 << 31), 0x48, "the table of files"),
         (poked(rom, folder + 5, 0xF000, "<H"), folder, "the folders loop"),
         (poked(rom, folder + 5, 0xF800, "<H"), folder, "has no entry"),

@@ -69,6 +69,9 @@ class Cartridge(Nitro):
         self.extents: dict[int | str, range] = {"the header": range(header.SIZE)}
         self.extents |= {name: self._extent(name, field) for name, field in FIELDS.items()}
         check_extents(self.extents, len(data), self._entry)
+        if not self.extents[ARM9]:
+            at = header.ARM9 + PROGRAM_SIZE
+            raise DataError(f"at 0x{at:X}, {ARM9} is said to be empty, but every cartridge has that program", at)
         table = self.extents[FILES]
         count = len(table) // ENTRY.size
         if count > MAX_FILES:
