@@ -16,6 +16,7 @@ import retropack
 from retropack.codecs import CODECS, described, named
 from retropack.codecs.codec import POSSIBLE
 from retropack.codecs.described import shipped
+from retropack.codecs.rnc.checksum import crc
 from retropack.platforms import PLATFORMS
 from retropack.platforms.image import Image
 from retropack.project import manifest
@@ -43,6 +44,10 @@ VARIANTS: list[tuple[str, dict[str, Any], dict[str, Any], dict[str, Any]]] = [
     ("zx-delta", {"dialect": "compact"}, {}, {}),
     ("gba-bitunpack", {"source_bits": 8, "output_bits": 32, "addend": 0x7FFFFFFF, "add_to_zeros": True}, {}, {}),
     ("zx0", {"version": 1}, {}, {"goal": "fast"}),
+    ("lc-lz2", {"little_endian": True}, {}, {}),
+    ("rnc", {"key": 0x1234}, {}, {"method": 1}),
+    ("rnc", {"key": 0x1234}, {}, {"method": 2}),
+    ("rnc", {}, {}, {"method": 2, "goal": "original"}),
     ("heatshrink", {}, {"size": 100}, {}),
     ("okumura", {}, {"size": 100}, {}),
 ]
@@ -61,6 +66,9 @@ def exact(data: bytes) -> Any:
 
 def decoder(data: bytes) -> object:
     name, both, reading, _ = VARIANTS[data[0] % len(VARIANTS)]
+    if name == "rnc" and len(data) > 19:  # mend the body's size and CRC, or no changed body would reach the decoder
+        body = data[19:]
+        data = data[:9] + struct.pack(">I2sH", len(body), data[13:15], crc(body, 0, len(body))) + data[17:]
     stream = retropack.read(exact(data[1:]), name, **both, **reading)
     assert stream.packed_size < len(data)
     if len(stream.data) < 8000:
@@ -75,6 +83,8 @@ def decoder(data: bytes) -> object:
 def encoder(data: bytes) -> object:
     name, both, _, writing = VARIANTS[data[0] % len(VARIANTS)]
     raw = data[1:300]
+    if name == "nemesis":
+        raw += bytes(-len(raw) % 32)
     if name == "zx-delta":
         size = both.get("frame_size", 6912)
         raw = (bytes(6000 if size > 6000 else 0) + raw * 2).ljust(size, b"\0")[:size]
@@ -196,7 +206,12 @@ def seeds(name: str) -> list[bytes]:
     if name == "rom":
         packed = [retropack.compress(raw, format) for format in ("lz10", "lz11", "gba-rle", "gba-huffman", "gba-diff8")]
         plain = b"\x40" + retropack.compress(raw, "dkc3-tilemap")
-        return [plain, *(b"\x40" + gba + stream + b"\xff" * 200 for stream in packed)]
+        # Each of these has a header, and code that loads the address of the stream after it.
+        mega_drive = bytes(0x100) + b"SEGA".ljust(0x100, b"\0") + b"\x41\xf9\0\0\x02\x06"
+        game_boy = bytes(0x104) + b"\xce\xed\x66\x66".ljust(0x4C, b"\0") + b"\x21\x53\x01"
+        others = [mega_drive + retropack.compress(raw[:192], name) for name in ("kosinski", "nemesis", "enigma", "rnc")]
+        others += [game_boy + retropack.compress(raw[:192], name) for name in ("lc-lz2", "lc-lz3", "hal")]
+        return [plain, *(b"\x40" + image + b"\xff" * 200 for image in [*(gba + each for each in packed), *others])]
     if name == "binary":
         frame = raw + bytes(56)
         deltas = [

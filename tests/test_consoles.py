@@ -90,6 +90,14 @@ def test_a_mega_drive_image_grows_and_is_mended():
     assert apply_patch(retropack.make_patch(smd(old), interleaved), smd(old)) == interleaved
 
 
+def test_operands_too_short_to_be_rewritten_get_a_warning():
+    code = LEA + long(0x4000) + bytes.fromhex("43fa 3bf8 45f8 4000")  # lea $4000.l; lea $4000(pc); lea $4000.w
+    rom = md_image({0x400: code, 0x4000: retropack.compress(tiles(0), "kosinski")})
+    change = retropack.replace(rom, NOISE, 0x4000, "kosinski", relocate=True).replacement
+    assert change.pointers == (0x402,)
+    assert [warning.split(",")[0][-5:] for warning in change.warnings] == ["0x408", "0x40C"]
+
+
 def test_a_plain_image_may_have_the_size_of_an_interleaved_one():
     rom = md_image({8: b"\xaa\xbb"}, 0x4200)
     assert Image(rom).rom == rom
@@ -129,6 +137,7 @@ GB_SPELLINGS = {
     "bank after": lambda at: gb_word(at) + bytes([at >> 14]),
     "bank before": lambda at: bytes([at >> 14]) + gb_word(at),
     "bank less 3": lambda at: bytes([(at >> 14) - 3]) + gb_word(at),
+    "code with a count": lambda at: b"\x21" + gb_word(at) + b"\x01\x10" + bytes([at >> 14]) + bytes(15),
     "code": lambda at: b"\x21" + gb_word(at) + b"\x11\x00\x80\x0e" + bytes([at >> 14]) + b"\xcd\x00\x20" + bytes(12),
 }
 
@@ -152,6 +161,13 @@ def test_a_game_boy_stream_moves_within_its_bank(spelling):
     assert retropack.decompress(rom, "lc-lz3", change.offset) == NOISE
     assert any("guess" in warning for warning in change.warnings)
     assert rom[0x14D:0x150] == old[0x14D:0x14E] + struct.pack(">H", gb_sum(rom))
+
+
+def test_a_constant_is_no_pointer_to_the_start_of_a_game_boy_bank():
+    rom, starts = game_boy()
+    code = bytes(100).join([b"", b"\x21\x00\x40", b"\x01\x00\x49", b""])  # ld hl, $4000 and ld bc, $4900
+    found = pointers(rom[:0x12000] + code + rom[0x12000 + len(code) :])
+    assert (found[starts[0]], found[starts[1]]) == ((TABLE,), (TABLE + 3,))
 
 
 def test_a_game_boy_stream_never_leaves_its_bank():
@@ -238,6 +254,29 @@ def test_a_stream_that_several_formats_read_is_asked_about(tmp_path):
     extracted = retropack.extract(rom, tmp_path / "mod")
     assert extracted.files == ()
     assert "0x10123 may be lc-lz2 or lc-lz2 with little_endian = true or lc-lz3 or hal" in extracted.warnings[0]
+
+
+def test_replace_says_when_the_byte_order_or_the_format_is_in_doubt():
+    def warnings(streams, format, **options):
+        rom = lorom_image(laid_out(streams, 0x10123))
+        raw = retropack.decompress(rom, format, 0x10123, **options)
+        return " ".join(retropack.replace(rom, raw, 0x10123, format, **options).replacement.warnings)
+
+    unsettled = [without_copies(0), without_copies(1)]
+    assert "may be lc-lz2 with little_endian = true;" in warnings(unsettled, "lc-lz2")
+    assert warnings(unsettled, "lc-lz2", little_endian=False) == warnings(unsettled, "hal") == ""
+    settled = [without_copies(0), *packed("lc-lz2", little_endian=True)]
+    assert "may be lc-lz2 with little_endian = true;" in warnings(settled, "hal")
+    assert warnings(settled, "lc-lz2", little_endian=True) == ""
+
+
+def test_a_short_stream_of_another_format_does_not_hide_the_one_whose_literals_spell_it():
+    inner = retropack.compress(struct.pack("<64H", *range(20), *range(90, 110), *[7] * 24), "dkc3-tilemap", "original")
+    assert found(lorom_image({0x10123: inner})) == [(0x10123, "dkc3-tilemap", {})]
+    streams = packed("lc-lz3")
+    streams[2] = streams[2][:-1] + b"\x1f" + inner.ljust(32, b"x") + b"\xff"
+    streams = laid_out(streams, 0x10123)
+    assert found(lorom_image(streams)) == [(at, "lc-lz3", {}) for at in streams]
 
 
 def test_the_streams_beside_it_settle_the_byte_order():

@@ -10,7 +10,8 @@ from retropack.platforms.platform import Platform, show_banked
 BANK = 0x4000
 LOGO, LOGO_START = 0x104, b"\xce\xed\x66\x66"
 TITLE, HEADER_CHECK, CHECKSUM = 0x134, 0x14D, 0x14E
-LOAD_PAIR = b"\x01\x11\x21"  # ld bc, de or hl, with a constant
+LOAD_ADDRESS = b"\x11\x21"  # ld de or hl, with a constant
+LOAD_COUNT = 0x01  # ld bc, with a count, or with a bank in b and a count in c
 LOAD_BYTE = b"\x06\x0e\x16\x1e\x26\x2e\x3e"  # ld b, c, d, e, h, l or a, with a constant
 NEARBY = 10  # how far from the load of an address the load of its bank may be
 NO_BANK, BANK_AFTER, BANK_BEFORE = range(3)  # the spellings of a pointer
@@ -67,7 +68,8 @@ class GameBoy(Platform):
             for target in by_word[word]:
                 bank = target // BANK
                 own_bank = bank == site // BANK or len(rom) <= 2 * BANK
-                if before in LOAD_PAIR and (own_bank or _loads(rom, site, bank)):
+                # Code also loads $4000 as a size, and as the address of one of the cartridge's registers.
+                if before in LOAD_ADDRESS and ((own_bank and word != BANK) or _loads(rom, site, bank)):
                     yield Mention(site, target, NO_BANK, loaded=True)
                 elif own_bank or not bank:
                     yield Mention(site, target, NO_BANK)
@@ -100,7 +102,8 @@ def _paged(offset: int) -> int:
 
 def _loads(rom: memoryview, site: int, bank: int) -> bool:
     code = bytes(rom[site - NEARBY : site + NEARBY])
-    return any(bytes([load, bank & 0xFF]) in code for load in LOAD_BYTE)
+    in_pair = (LOAD_COUNT, bank & 0xFF) in zip(code, code[2:], strict=False)
+    return in_pair or any(bytes([load, bank & 0xFF]) in code for load in LOAD_BYTE)
 
 
 def _checksum(rom: Bytes) -> bytes:

@@ -19,6 +19,8 @@ RECORD = 24  # how far apart the pointers of a table's neighbouring entries may 
 LOADS = re.compile(
     rb"(?:[\x41\x43\x45\x47\x49\x4b\x4d]\xf9|\x48\x79|[\x20-\x2f][\x3c\x7c\xbc\xfc])(?=(\0...))", re.DOTALL
 )
+# lea and pea of a 16-bit address or, where the low byte ends in A, of a distance from the operand.
+SHORT_LOADS = re.compile(rb"(?:[\x41\x43\x45\x47\x49\x4b\x4d][\xf8\xfa]|\x48[\x78\x7a])(?=(..))", re.DOTALL)
 SMD_HEADER, SMD_BLOCK = 512, 0x4000
 
 
@@ -34,6 +36,7 @@ class MegaDrive(Platform):
     alignment = 2
     largest = 4 << 20
     pointer_size = 4
+    look_alike = "in a 16-bit operand or in what may be other data"
 
     def score(self, rom: memoryview) -> int:
         return 10 if len(rom) >= BODY and b"SEGA" in bytes(rom[0x100:0x105]) else 0
@@ -92,7 +95,14 @@ class MegaDrive(Platform):
         return old[:1] + target.to_bytes(3, "big")
 
     def look_alikes(self, rom: memoryview) -> Pointers:
-        return self._spelt(rom).without(self.pointers(rom))
+        """Long words that nothing bears out, and operands that are too short to lead to a new place."""
+        spelt = self._spelt(rom).without(self.pointers(rom))
+        short = {
+            match.start(1): int.from_bytes(match[1], "big", signed=True) + (match.start(1) if match[0][1] & 2 else 0)
+            for match in SHORT_LOADS.finditer(rom, BODY)
+            if not match.start() & 1
+        }
+        return Pointers(array("i", [*spelt.sites, *short]), array("i", [*spelt.targets, *short.values()]))
 
     def reserved(self, rom: memoryview) -> Iterable[range]:
         """Save RAM hides the cartridge at its addresses, unless the game is large enough to switch between the two."""

@@ -26,6 +26,7 @@ class Platform:
     pointer_size = 0  # 0 where pointers cannot be told from other data surely enough to rewrite them
     short_pointers = False  # any bytes may spell an address, so there are no `pointers`, and `scan` weighs `mentions`
     clears_slots = False  # what a new stream leaves of the old one is set to zero
+    look_alike = "unaligned"  # why one of the `look_alikes` is not taken for a pointer
 
     # Recognising an image.
 

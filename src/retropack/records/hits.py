@@ -46,3 +46,9 @@ class Replacement(NamedTuple):
 class Edited(NamedTuple):
     rom: bytes
     replacement: Replacement
+
+
+def reading_of(hit: Hit) -> str:
+    """Its format and options, in words for a message."""
+    options = (f"{name} = {str(value).lower()}" for name, value in (hit.options or {}).items())
+    return " with ".join([hit.format, *options])

@@ -15,7 +15,7 @@ from retropack.core.numbers import whole
 from retropack.games import game_of
 from retropack.games.game import Game
 from retropack.platforms.image import Image
-from retropack.records.hits import Edited, Hit, Replacement
+from retropack.records.hits import Edited, Hit, Replacement, reading_of
 from retropack.rom.files import File
 from retropack.rom.free_ranges import Pairs, free_ranges
 from retropack.rom.locating import locate, locate_file, packed_file_at
@@ -129,7 +129,7 @@ class Editor:
             self._write(old.offset, bytes(min(room, old.packed_size)))
         notes = self._put(old, *placed) if placed else self._rearrange(old, choices[0])
         (target, new), rewritten = self.written[old.offset], self.rewritten[old.offset]
-        warnings = (*new.stream.warnings, *self._doubts(old, target, len(edit.raw)), *notes)
+        warnings = (*new.stream.warnings, *self._doubts(old, target, edit), *notes)
         sizes = new.stream.packed_size, len(edit.raw), room
         return Replacement(old.offset, target, new.stream.format, *sizes, rewritten, warnings)
 
@@ -267,11 +267,14 @@ class Editor:
         self.rewritten[old.offset] = tuple(each.at for each in changed)
         return [each.warning for each in rewrites if each.warning]
 
-    def _doubts(self, old: Hit, target: int, size: int) -> Iterator[str]:
+    def _doubts(self, old: Hit, target: int, edit: Edit) -> Iterator[str]:
+        if others := self.usage.other_readings(old, edit.options):
+            ways = " or ".join(map(reading_of, others))
+            yield f"the old stream may be {ways}; check that the game reads the format and options that were used"
         for at, why in self.usage.false_pointers(old.offset) if target != old.offset else ():
             if abs(at - old.offset) > 3:  # a stream's own header may happen to spell its address
                 yield f"the old address also stands at 0x{at:X}, {why}; that is left as it is"
-        yield from size_doubts(old.size, size)
+        yield from size_doubts(old.size, len(edit.raw))
 
     def _write(self, offset: int, data: bytes) -> None:
         start = offset - self.image.start

@@ -23,7 +23,7 @@ class Named(NamedTuple):
     pointers: tuple[int, ...] = ()  # those that can be rewritten to move the stream
 
 
-def named(image: Image, ends: Mapping[int, int], tidy: Collection[int], packed: Ranges) -> dict[int, Named]:
+def names_of(image: Image, ends: Mapping[int, int], tidy: Collection[int], packed: Ranges) -> dict[int, Named]:
     """`ends` gives the start and end of each would-be stream. Nothing among the `packed` bytes is a pointer."""
     start, size = image.start, image.platform.pointer_size
     if not image.platform.short_pointers:

@@ -11,11 +11,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from retropack.codecs import named
 from retropack.codecs.codec import POSSIBLE, TIDY, Codec
 from retropack.core.ranges import Ranges
 from retropack.platforms.image import Image
 from retropack.records.hits import Hit, extent
-from retropack.rom.tables import Named, named
+from retropack.rom.tables import Named, names_of
 
 LONG = 128  # packed bytes
 UNTIDY_RUN = 3  # how many untidy streams in a row are followed
@@ -50,11 +51,14 @@ class Place(NamedTuple):
 def with_unsigned(image: Image, codecs: Sequence[Codec], known: Sequence[Hit], hits: Sequence[Hit]) -> list[Hit]:
     """The `hits` of other formats, with the pointers that tables hold to them, and the streams of these `codecs`."""
     sure = [*known, *(hit for hit in hits if hit.convincing)]
-    search = _Search(image, codecs, sure)
+    # Packed bytes now and then pass for a short stream of another format without a signature.
+    frail = {hit.offset for hit in hits if hit.packed_size < LONG and not named(hit.format).magic}
+    search = _Search(image, codecs, sure, Ranges(extent(hit) for hit in sure if hit.offset not in frail))
     search.gather()
     chosen = search.choose()
     found = [hit for place in _settled(chosen) for hit in place]
     taken = Ranges(place.span for place in chosen)
+    hits = [hit._replace(convincing=False) if taken.overlap(hit.offset, extent(hit).stop) else hit for hit in hits]
     for offset in search.best:
         span = search.places[offset].span
         if not taken.overlap(span.start, span.stop):
@@ -63,11 +67,11 @@ def with_unsigned(image: Image, codecs: Sequence[Codec], known: Sequence[Hit], h
 
 
 class _Search:
-    def __init__(self, image: Image, codecs: Sequence[Codec], sure: Sequence[Hit]) -> None:
+    def __init__(self, image: Image, codecs: Sequence[Codec], sure: Sequence[Hit], taken: Ranges) -> None:
         self.image = image
         self.codecs = codecs
         self.sure = sure
-        self.taken = Ranges(map(extent, sure))
+        self.taken = taken
         self.places: dict[int, Place] = {}
         self.tried: set[int] = set()
         self.best: set[int] = set()  # the sift's choice among the starts that lead to each end
@@ -94,7 +98,7 @@ class _Search:
                     waiting.append((self.places[at].span.stop, 0 if self.places[at].tidy else untidy + 1))
         ends = {span.start: span.stop for span in [*spans, *(place.span for place in self.places.values())]}
         tidy = {hit.offset for hit in self.sure} | {at for at, place in self.places.items() if place.tidy}
-        self.named = named(image, ends, tidy, Ranges(span for span in spans if len(span) >= LONG))
+        self.named = names_of(image, ends, tidy, Ranges(span for span in spans if len(span) >= LONG))
 
     def choose(self) -> list[Place]:
         """The convincing streams, in order."""

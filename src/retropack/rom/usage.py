@@ -1,7 +1,7 @@
 """Which bytes of an image are in use. One Usage serves all the replacements that are made in it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -24,7 +24,7 @@ class Usage:
         self.image = game.image
         self.named_free = free
         listed = list(assets)
-        found = find(game)
+        self.found = found = find(game)
         self.known = sorted([*found, *listed], key=lambda hit: hit.offset)
         self.starts = [hit.offset for hit in self.known]
         packed = [hit for hit in self.known if hit.format != RAW]
@@ -58,10 +58,23 @@ class Usage:
     def false_pointers(self, offset: int) -> Iterator[tuple[int, str]]:
         """The places that spell a stream's address but are not taken for pointers, each with the reason."""
         for at in self._look_alikes.get(offset, ()):
-            yield at, "unaligned"
+            yield at, self.image.platform.look_alike
         for at in self._sites.get(offset, ()):
             if not self._is_pointer(at):
                 yield at, "inside a packed stream"
+
+    def other_readings(self, old: Hit, stated: Collection[str]) -> list[Hit]:
+        """What the scan takes a stream for, in a family of formats that are easily mistaken for each other.
+
+        If it agrees that `old` may be right, only the readings that differ in an option that was not `stated` are left.
+        """
+        probe = named(old.format).probe
+        hits = [hit for hit in self.found if hit.offset == old.offset] if probe and probe.relatives else []
+        switched_on = {name for name, value in (old.options or {}).items() if value}
+        others = [hit for hit in hits if (hit.format, set(hit.options or ())) != (old.format, switched_on)]
+        if len(others) == len(hits):
+            return others
+        return [hit for hit in others if hit.format == old.format and set(hit.options or ()) - set(stated)]
 
     def allocate(self, old: Hit, new: Stream) -> int | None:
         """Take the first free place at which the game can read the new stream."""
