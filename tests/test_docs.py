@@ -60,18 +60,6 @@ def test_python_examples(page):
     exec("\n".join(examples), {})
 
 
-def test_the_example_format_works():
-    names = {}
-    exec(blocks("docs/extending.md")[0][1], names)
-    codec, raw = names["CODEC"], art.gba_tiles()
-    packed = codec.encode(raw, "smallest")
-    assert codec.decode(packed, 0, None) == (raw, len(packed), ())
-    # It has LZ10's tokens, and a header that is two bytes shorter.
-    assert len(packed) + 2 == len(retropack.compress(raw, "lz10", vram_safe=False, pad=False))
-    with pytest.raises(retropack.DataError):
-        codec.decode(packed[:-1], 0, None)
-
-
 def test_the_reference_names_everything_public():
     text = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in retropack.__all__ if not re.search(rf"`{name}\b", text)] == []

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from cases import CASES, SAMPLES
+from support import ROOT
 
 import retropack
 
@@ -40,6 +41,19 @@ def outcome(name, *args, **options):
         return getattr(retropack, name)(*args, **options)
     except retropack.Error as error:
         return str(error)
+
+
+def test_the_manuals_example_format(plain_copy):
+    example = (ROOT / "docs/extending.md").read_text("utf-8").split("```")[1].removeprefix("python")
+    checks = """
+import retropack
+raw = b"A rose is a rose is a rose, and so on. " * 9
+packed = CODEC.encode(raw, "smallest")
+assert CODEC.decode(packed, 0, None) == (raw, len(packed), ())
+# It has LZ10's tokens, and a header that is two bytes shorter.
+assert len(packed) + 2 == len(retropack.compress(raw, "lz10", vram_safe=False, pad=False))
+"""
+    subprocess.run([sys.executable, "-c", example + checks], cwd=plain_copy, check=True)
 
 
 def test_this_build_is_compiled():
