@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
 from retropack.core.errors import DataError, Error
 from retropack.core.files import read_file, real
@@ -18,14 +17,14 @@ from retropack.project import lock, manifest
 from retropack.project.lock import Drawing
 from retropack.project.manifest import Manifest
 from retropack.project.packed import Game
-from retropack.project.rom_source import RomSource, open_rom
+from retropack.project.rom_source import open_rom
 from retropack.records.assets import Asset
 from retropack.records.source import Faults, Source
 
 
 def open_source(path: Path, kind: str | None) -> Game:
     if not path.is_dir():
-        return cast(RomSource, open_rom(path, None if kind in FOLDER_GAMES else kind))
+        return open_rom(path, None if kind in FOLDER_GAMES else kind)
     refusals = []
     for game in FOLDER_GAMES.values():
         try:

@@ -13,13 +13,13 @@ from retropack.games import game_of
 from retropack.platforms.image import Image
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Hit, Replacement
-from retropack.records.source import Built, Faults, Source, Target
+from retropack.records.source import Built, Faults, Target
 from retropack.rom.outputs import rom_outputs
 from retropack.rom.replacing import Edit, Editor
 from retropack.rom.scanning import find
 
 
-def open_rom(path: Path, kind: str | None) -> Source:
+def open_rom(path: Path, kind: str | None) -> "RomSource":
     image = Image(read_file(path), kind)
     if image.container is None:
         return RomSource(path, image)

@@ -53,7 +53,8 @@ class Usage:
         return min([end, *starts[following : following + 1]]) - old.offset
 
     def pointers_to(self, offset: int) -> tuple[int, ...]:
-        return tuple(at for at in self._sites.get(offset, ()) if self._is_pointer(at))
+        sites = self._sites_nearby[offset] if offset in self._sites_nearby else self._sites.get(offset, ())
+        return tuple(at for at in sites if self._is_pointer(at))
 
     def false_pointers(self, offset: int) -> Iterator[tuple[int, str]]:
         """The places that spell a stream's address but are not taken for pointers, each with the reason."""
@@ -115,6 +116,14 @@ class Usage:
     def _is_pointer(self, at: int) -> bool:
         """Packed bytes look like anything, so what seems a pointer among them is none."""
         return not self.packed.overlap(at, at + self.image.platform.pointer_size)
+
+    @cached_property
+    def _sites_nearby(self) -> dict[int, list[int]]:
+        """The part of `_sites` that a replacement in place needs: for the known streams and their padding."""
+        if self.image.platform.short_pointers and not self.game.complete:
+            return {}
+        wanted = [hit.offset + k for hit in self.known for k in (0, *range(hit.packed_size, hit.packed_size + 3))]
+        return {offset: [] for offset in wanted} | self.image.pointers.to(wanted)
 
     @cached_property
     def _sites(self) -> dict[int, list[int]]:
