@@ -333,6 +333,7 @@ def test_mario_s_files_are_named_and_moved_through_his_tables(copier):
     raw = random.Random(1).randbytes(3072)
     rom, change = retropack.replace(old, raw, asset="gfx01", relocate=True)
     rom = rom[copier:]
+    assert ["untried" in warning for warning in change.warnings] == [True]
     assert (change.offset - copier, rom[0x3993], rom[0x39C5], rom[0x39F7]) == (0x80000, 0x00, 0x80, 0x10)
     assert (retropack.decompress(rom, "lc-lz2", 0x80000), rom) == (raw, with_checksum(bytearray(rom), 0x7FC0))
     with pytest.raises(retropack.LimitError, match="no pointer"):

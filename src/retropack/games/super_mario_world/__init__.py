@@ -20,6 +20,7 @@ USUAL_SIZE, USUAL_LAYOUT = 128 * 24, "snes3"
 OTHER_LAYOUTS = {128 * 16: "snes2", 64 * 16: "snes2", 128 * 32: "snes4"}
 TILE_BYTES = {"snes2": 16, "snes3": 24, "snes4": 32}
 MARIO = "GFX32"
+UNTRIED = "moving a file of Super Mario World is untried on a real image; play the result"
 
 
 class SuperMarioWorld(Game):
@@ -74,7 +75,7 @@ class SuperMarioWorld(Game):
         for at in own:
             address = bytes(self.image.data[at : at + 3 * TABLED : TABLED])
             for k, byte in enumerate(self.image.platform.pointer(address, target - self.image.start)):
-                yield Rewrite(at + k * TABLED, bytes([byte]))
+                yield Rewrite(at + k * TABLED, bytes([byte]), UNTRIED if target != old.offset and not k else None)
         yield from super().rewrites(old._replace(pointers=tuple(set(old.pointers) - set(own))), target, new)
 
     def _file(self, number: int, address: int) -> Hit | None:
