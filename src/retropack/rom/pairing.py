@@ -5,18 +5,20 @@ Two things speak for a partner: that it lies near, and that the picture comes ou
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from retropack.graphics import palettes, tilemaps, tiles
-from retropack.graphics.colours import Pixels
+from retropack.graphics.colours import Pixels, Values
 from retropack.graphics.guessing import fitting
 from retropack.graphics.guessing.kinds import Console, Kind, could_be_colours, kind_of, map_layouts
-from retropack.graphics.layouts import LAYOUTS, entries_of
+from retropack.graphics.layouts import LAYOUTS, Entries, entries_of
 from retropack.rom.surroundings import Surroundings
 
 STREAMS_EACH_WAY = 4
+LEAST_MAP = 128  # in bytes
 GOOD_SCREEN, GOOD_PALETTE = 0.7, 0.35  # a partner that scores less is not believed
 
 
@@ -59,7 +61,7 @@ class Pairing:
 
     def tiles_for(self, cells: Piece) -> Screen | None:
         entries = entries_of(LAYOUTS[cells.kind.layout])
-        count = int(tilemaps.tile_numbers(tilemaps.to_words(cells.raw, entries), entries).max()) + 1
+        count = int(_numbers(cells.raw, entries).max()) + 1
         sizes = {name: count * tiles.tile_bytes(LAYOUTS[name]) for name in self.console.layouts if LAYOUTS[name].tiled}
         near = self._near([cells], "tiles", list(sizes.values()))
         options = [(self.at[at], near[at]) for at in near if at in self.at and self.at[at].kind.what == "tiles"]
@@ -78,12 +80,17 @@ class Pairing:
         across, down = (pixels // 8 for pixels in self.console.screen)
         usual = [entries.size * cells for cells in (across * down, 32 * down, 1024, 2048, 4096)]
         screens = []
-        for at, nearness in self.around.near(sheet.place, usual).items():
+        near = self.around.near(sheet.place, usual)
+        # Most places are ruled out by their first entries, which are looked at all at once.
+        data = self.around.image.data
+        heads = b"".join(bytes(data[at : at + LEAST_MAP]).ljust(LEAST_MAP, b"\xff") for at in near)
+        highest = _numbers(heads, entries).reshape(-1, LEAST_MAP // entries.size).max(axis=1)
+        for at in compress(near, highest < count):
             for size in dict.fromkeys([self.around.to_next_place(at), *reversed(usual)]):
-                piece = self._unpacked(at, size, Kind("map", name, 32)) if 128 <= size <= 0x8000 else None
-                numbers = tilemaps.tile_numbers(tilemaps.to_words(piece.raw if piece else b"", entries), entries)
-                if piece and count * 0.9 <= len(np.unique(numbers)) + 1 and numbers.max() < count:
-                    screens.append(self._screen(piece, sheet, nearness))
+                piece = self._unpacked(at, size, Kind("map", name, 32)) if LEAST_MAP <= size <= 0x8000 else None
+                numbers = _numbers(piece.raw if piece else b"", entries)
+                if piece and numbers.max() < count and count * 0.9 <= np.count_nonzero(np.bincount(numbers)) + 1:
+                    screens.append(self._screen(piece, sheet, near[at]))
                     break
         return self._best(screens)
 
@@ -105,7 +112,8 @@ class Pairing:
                     if (smooth := picture.smoothness(colours)) is not None:
                         # A palette that was made for the picture ends with its last colour.
                         snug = not given[needed - first :].any()
-                        score = smooth + nearness / 2 + 0.15 * piece.packed + 0.1 * snug - 0.15 * bool(start)
+                        shifted = bool(start or (first and not snug))
+                        score = smooth + nearness / 2 + 0.15 * piece.packed + 0.1 * snug - 0.15 * shifted
                         found.append(Colouring(score, piece, first, start))
         believed = sorted((each for each in found if each.score >= GOOD_PALETTE), key=lambda each: -each.score)
         return next((each for each in believed[:4] if self._is_as_taken(each.palette)), None)
@@ -170,6 +178,10 @@ class Pairing:
     def _is_as_taken(self, piece: Piece) -> bool:
         """Whether unpacked data, judged by itself, looks like what it was taken for."""
         return piece.packed or kind_of(piece.raw, self.console).what == piece.kind.what
+
+
+def _numbers(raw: bytes, entries: Entries) -> Values:
+    return tilemaps.tile_numbers(tilemaps.to_words(raw, entries), entries)
 
 
 def _bank(screen: Screen) -> Pixels:

@@ -135,7 +135,7 @@ class _Artist:
             return palettes.console_colours(*self._palette(name, scene.layout))
 
         stage = Stage(scene, self.raws, colours)
-        return stage.draw() if scene.palettes else _in_greys(stage.pixels() & (1 << stage.layout.bits) - 1)
+        return stage.draw() if scene.palettes else _in_greys(stage.pixels() & np.uint8((1 << stage.layout.bits) - 1))
 
     def flags(self, asset: Asset) -> list[str]:
         """The flags with which `decompress` draws it so. A packed palette cannot be named by a flag."""

@@ -244,7 +244,7 @@ def _unlikeness(values: Values, distances: Sequence[int], layout: Layout | None 
     changes = np.flatnonzero(np.diff(values)) + 1
     changes = changes[:: 1 + len(changes) // 1024]
     here = np.concatenate([changes, changes - 1])
-    there = values[np.maximum(here - np.array(distances)[:, None], 0)]
+    there = values.take(here - np.array(distances)[:, None], mode="clip")
     if layout and layout.parts:  # neighbours in a photograph are seldom equal, but their greens are near
         shift, depth = layout.parts[1]
         misses = np.abs((there >> shift) % (1 << depth) - (values[here] >> shift) % (1 << depth))
