@@ -127,6 +127,13 @@ def test_snes_tilemaps_with_and_without_a_copier_header(kind):
     assert retropack.scan(bytes(512) + rom) == [hit._replace(offset=hit.offset + 512) for hit in hits]
 
 
+def test_a_large_tilemap_that_is_nearly_all_left_out_is_doubtful():
+    tiles = struct.pack("<8H", 700, 3, 95, 410, 12, 860, 57, 233)
+    rom = images.snes_image("lorom", {0x12345: retropack.compress(tiles.ljust(0x4000, b"\0"), "dkc3-tilemap")})
+    assert retropack.scan(rom) == []
+    assert 0x12345 in [hit.offset for hit in retropack.scan(rom, all=True)]
+
+
 def test_dkc3_assets_are_named_from_the_loader():
     hits = {hit.name: hit for hit in retropack.scan(images.dkc3_image())}
     assert hits.keys() == images.DKC3_ASSETS.keys()

@@ -14,7 +14,7 @@ from retropack.graphics.guessing.kinds import Console, Kind, kind_of
 from retropack.graphics.layouts import LAYOUTS, layout_named
 from retropack.graphics.scenes import Stage
 from retropack.records.assets import Asset, Contents, Part, Scene
-from retropack.records.hits import Hit, extent
+from retropack.records.hits import Hit, extent, reading_of
 from retropack.rom.pairing import Colouring, Pairing, Piece, Screen
 from retropack.rom.surroundings import Surroundings
 
@@ -40,7 +40,7 @@ def survey(game: Game, hits: Sequence[Hit]) -> Survey:
             continue
         taken.add(hit.offset)
         if readings[hit.offset] > 1:
-            ways = " or ".join(_reading(each) for each in hits if each.offset == hit.offset)
+            ways = " or ".join(reading_of(each) for each in hits if each.offset == hit.offset)
             warnings.append(f"the stream at 0x{hit.offset:X} may be {ways}; say which by adding it to the manifest")
             continue
         raw = game.image.raw(hit)
@@ -143,9 +143,3 @@ def _as_cut(asset: Asset, raw: bytes) -> Asset:
     if across > 8 or rest or frames < 3 or layout.by_columns:
         return asset._replace(width=across) if len(sheet) <= 8 * across**2 else asset
     return asset._replace(tile=f"{8 * across}x{8 * across}/8x8", width=tiles.full_width(frames, 32 // across))
-
-
-def _reading(hit: Hit) -> str:
-    return " with ".join(
-        [hit.format, *(f"{name} = {str(value).lower()}" for name, value in (hit.options or {}).items())]
-    )

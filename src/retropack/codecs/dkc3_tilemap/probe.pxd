@@ -13,7 +13,7 @@ cpdef int judge(const uint8_t[::1] data, Py_ssize_t offset) except -1
 cdef class _Probe:
     cdef const uint8_t[::1] data
     cdef int64_t bit, last_bit, walked, furthest
-    cdef int size, tiles, wasted
+    cdef int size, tiles, covered, wasted
     cdef bint early
 
     cdef Py_ssize_t seek(self, Py_ssize_t at, Py_ssize_t stop) except -1

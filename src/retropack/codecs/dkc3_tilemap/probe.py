@@ -6,7 +6,7 @@ streams are told from noise in another way: no encoder spends single tokens wher
 
 import cython
 
-from retropack.codecs.codec import EVIDENT, NO, POSSIBLE
+from retropack.codecs.codec import EVIDENT, NO, POSSIBLE, TIDY
 from retropack.core import words
 from retropack.core.buffers import Bytes
 
@@ -33,6 +33,7 @@ class _Probe:
         self.data = data
         self.bit = self.last_bit = 0
         self.size = self.tiles = self.wasted = 0
+        self.covered = 0  # how many entries the tile field gives before it ends
         self.early = False
         self.walked = 0
         self.furthest = 0
@@ -61,7 +62,11 @@ class _Probe:
         """The verdict on the map that `seek` has just found."""
         exact = not self.early and self.size <= 4096
         tidy = not self.wasted and self.tiles >= 6 and (self.size <= 4096 or self.size % 32 == 0)  # whole rows
-        return EVIDENT if self.size >= 32 and (exact or tidy) else POSSIBLE
+        if self.size < 32 or not (exact or tidy):
+            return POSSIBLE
+        # A few bytes before some zeros often read as a large map that is nearly all left out.
+        full = self.tiles >= 32 or (4 * self.covered >= self.size and self.size % 16 == 0)
+        return EVIDENT if exact or full else TIDY
 
     def _fields(self, at: int, header: int) -> bool:
         self.bit = 8 * (at + 3)
@@ -103,6 +108,7 @@ class _Probe:
             count = 1 if command == 0 else token & 63 if command == 1 else token >> 2 & 15
             self.bit += 12 if command == 0 else 18 if command == 1 else 16
             if not count:
+                self.covered = pos
                 return command == 1 and self.tiles > 0 and self._ends(tile, pos, last)
             self.wasted += count == 1 if command else -1 <= tile - single <= 1
             single = -9 if command else tile
