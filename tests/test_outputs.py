@@ -12,6 +12,7 @@ from images import gba_image
 from support import files_in, run
 
 import retropack
+from retropack.core.files import write_files
 
 TILES = art.gba_tiles()
 ROM, (OFFSET,) = gba_image([retropack.compress(TILES, "lz10")])
@@ -77,3 +78,29 @@ retropack.extract("a.gba", "other")
     assert subprocess.run([sys.executable, "-c", program]).returncode == -getattr(signal, name)
     assert files_in(here) == before
     assert not Path("other").exists()
+
+
+@pytest.fixture
+def windows_rules(monkeypatch):
+    """A read-only file can be neither deleted nor renamed onto, and one called busy cannot be touched at all."""
+    replace, unlink = Path.replace, Path.unlink
+
+    def refuse(*paths):
+        if "busy" in [path.name for path in paths] or (paths[-1].exists() and not paths[-1].stat().st_mode & 0o200):
+            raise PermissionError(13, "Access is denied", str(paths[0]))
+
+    monkeypatch.setattr(Path, "replace", lambda path, target: refuse(path, target) or replace(path, target))
+    monkeypatch.setattr(Path, "unlink", lambda path: refuse(path) or unlink(path))
+
+
+@pytest.mark.parametrize("names", ["a", "ab"])
+def test_read_only_and_open_files_on_windows(here, windows_rules, names):
+    for name in (*names, "busy"):
+        Path(name).write_bytes(b"old")
+        Path(name).chmod(0o444)
+    before = files_in(here)
+    with pytest.raises(PermissionError, match="busy"):
+        write_files({Path(name): b"new" for name in (*names, "busy")})
+    assert files_in(here) == before
+    write_files({Path(name): b"new" for name in names})
+    assert files_in(here) == before | dict.fromkeys(names, b"new")

@@ -2,8 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
@@ -90,7 +90,7 @@ def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_f
     with unwinding(), ExitStack() as undo:
         staged = {}
         for path, data in files.items():
-            try:
+            with _naming(path):
                 mode = path.stat().st_mode if path.exists() else None
                 if mode is not None and not stat.S_ISREG(mode):  # a device or a pipe; a folder fails here
                     path.write_bytes(data)
@@ -105,24 +105,37 @@ def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = (), make_f
                 staged[target].write_bytes(data)
                 if mode is not None:
                     staged[target].chmod(stat.S_IMODE(mode))
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(path)) from None
         doomed = [*staged, *remove]
         for target in doomed:
-            if len(doomed) > 1 or target not in staged:  # one rename alone is atomic, and needs no way back
-                if target.exists():
-                    backups.append(_beside(target))
-                    undo.callback(_restore, backups[-1], target)
-                    target.replace(backups[-1])
-                else:
-                    undo.callback(_discard, target)
-            if target in staged:
-                staged[target].replace(target)
+            with _naming(target):
+                # One rename alone is atomic, and needs no way back. But Windows renames nothing onto a read-only file.
+                if len(doomed) > 1 or target not in staged or _is_read_only(target):
+                    if target.exists():
+                        backups.append(_beside(target))
+                        undo.callback(_restore, backups[-1], target)
+                        target.replace(backups[-1])
+                    else:
+                        undo.callback(_discard, target)
+                if target in staged:
+                    staged[target].replace(target)
         done = ExitStack()
         for backup in backups:
             done.callback(_discard, backup)
         with done:  # even an interrupt now leaves no backup behind
             undo.pop_all()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Errors name the user's file, not a temporary one. On Windows, a file that an emulator has open gives one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _is_read_only(path: Path) -> bool:
+    return path.exists() and not path.stat().st_mode & stat.S_IWUSR
 
 
 def _beside(path: Path) -> Path:
@@ -131,9 +144,14 @@ def _beside(path: Path) -> Path:
 
 def _discard(path: Path) -> None:
     with suppress(OSError):  # it may never have been made, for the reason that is being reported
-        path.unlink()
+        try:
+            path.unlink()
+        except PermissionError:  # Windows deletes no read-only file
+            path.chmod(stat.S_IWUSR)
+            path.unlink()
 
 
 def _restore(backup: Path, path: Path) -> None:
     if backup.exists():
+        _discard(path)
         backup.replace(path)
