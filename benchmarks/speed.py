@@ -24,6 +24,7 @@ METHOD = """\
 Each speed is the ratio of two CPU times: one thread, through the public API, the best of several alternating rounds,
 summed over the files. lzma is raw LZMA2 at preset 6 with a 64 KiB dictionary, zlib N is `zlib.compress` at level N, and
 inflate is `zlib.decompress` of the level 9 stream. oead N is that package's Yaz0 at level N."""
+THREADS_METHOD = "One stream of 16 MiB, made of the files `gba/*` repeated, timed by the clock."
 
 
 def rows() -> Rows:
@@ -59,9 +60,4 @@ def threaded_rows() -> Rows:
 
 def report() -> None:
     table("Speed", RACE_HEADER, rows(), METHOD)
-    table(
-        "Two threads",
-        RACE_HEADER,
-        threaded_rows(),
-        "One stream of 16 MiB, made of the files `gba/*` repeated, timed by the clock.",
-    )
+    table("Two threads", RACE_HEADER, threaded_rows(), THREADS_METHOD)

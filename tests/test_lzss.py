@@ -7,11 +7,14 @@ from brute_force import match_length
 from cases import patterned
 
 import retropack
+from retropack.codecs import named
+from retropack.codecs.micro_machines import encoder, finders
 from retropack.core import lzss, threads
 from retropack.core.buffers import ints
 from retropack.core.chains import fill_matches
 from retropack.core.matches import Window, find_matches
 from retropack.core.parser import Rule, cheapest_path
+from retropack.core.trace import Trace
 
 RNG = random.Random(9)
 INPUTS = {
@@ -70,3 +73,39 @@ def test_threads_change_no_byte(format, monkeypatch):
         monkeypatch.setattr(threads, "processors", lambda count=count: count)
         streams.add(retropack.compress(raw, format))
     assert [retropack.decompress(packed) for packed in streams] == [raw]
+
+
+@pytest.mark.parametrize("name", INPUTS)
+@pytest.mark.parametrize("patience", [0, 24])
+def test_nested_windows_lose_no_match(name, patience, monkeypatch):
+    data, size = INPUTS[name], len(INPUTS[name])
+    monkeypatch.setattr(finders, "STEPS_A_BYTE", patience)
+    found, distances = finders.find_copies(data, encoder.WINDOWS, 0)
+    exact = find_matches(data, encoder.WINDOWS)[0]
+    for pos in range(size):
+        ours = theirs = 2
+        for row, window in enumerate(encoder.WINDOWS):
+            length, distance = found[row * size + pos], distances[row * size + pos]
+            ours, theirs = max(ours, length), max(theirs, exact[row * size + pos])
+            assert ours == theirs
+            if length > 2:
+                assert window.nearest <= distance <= min(pos, window.farthest)
+                assert data[pos : pos + length] == data[pos - distance : pos - distance + length]
+
+
+def outcome(format, packed, trace):
+    codec = named(format)
+    try:
+        return codec.decode(packed, 0, trace, **codec.defaults["read"])[:2]
+    except retropack.Error as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("format", ["lz10", "lz11", "yaz0", "blz", "gba-huffman"])
+def test_the_quick_loops_agree_with_the_careful_ones_on_damaged_streams(format):
+    rng = random.Random(4)
+    whole = retropack.compress(INPUTS["patterned"][:3000] + INPUTS["sparse"][:3000], format)
+    for _ in range(300):
+        packed = bytearray(whole[: rng.choice([len(whole), len(whole), rng.randrange(20, len(whole))])])
+        packed[rng.randrange(16, len(packed))] = rng.randrange(256)
+        assert outcome(format, packed, None) == outcome(format, packed, Trace())

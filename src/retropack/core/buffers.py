@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 else:
     Ints = array
 
+_INT, _UINT16, _UINT64 = (array(code, (0,)) for code in "iHQ")
+
 
 def as_view(data: object, what: str = "the input") -> memoryview:
     """Any buffer as bytes in a row, without a copy unless it has gaps."""
@@ -39,14 +41,14 @@ def as_view(data: object, what: str = "the input") -> memoryview:
 
 def ints(count: int) -> Ints:
     """Zeros, for `int[::1]`."""
-    return array("i", (0,)) * count
+    return _INT * count
 
 
 def uint16s(count: int) -> Ints:
     """Zeros, for `uint16_t[::1]`."""
-    return array("H", (0,)) * count
+    return _UINT16 * count
 
 
 def uint64s(count: int) -> Ints:
     """Zeros, for `uint64_t[::1]`."""
-    return array("Q", (0,)) * count
+    return _UINT64 * count

@@ -15,11 +15,13 @@ cdef class Chains:
     cdef int tries, rows
     cdef bint far, overlap
 
+    cdef look_in(self, window)
     @cython.locals(hash_bits=int, latest=int[::1], row=int, key=Py_ssize_t)
     cdef _link_rows(self)
     @cython.locals(side=int, key=Py_ssize_t, mask=uint64_t)
     cdef inline void _link(self, int[::1] latest, int hash_bits, int first_row) noexcept nogil
     cdef Py_ssize_t search(self, Py_ssize_t pos, Py_ssize_t best) noexcept nogil
+    cdef Py_ssize_t search_up_to(self, Py_ssize_t pos, Py_ssize_t best, Py_ssize_t limit) noexcept nogil
     @cython.locals(row=int, tries=int, found=Py_ssize_t, length=Py_ssize_t, first=Py_ssize_t, second=Py_ssize_t)
     cdef inline Py_ssize_t _search(
         self, Py_ssize_t pos, Py_ssize_t best, Py_ssize_t limit, bint far, int rows

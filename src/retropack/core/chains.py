@@ -33,8 +33,7 @@ class Chains:
         self.data = b"".join((data, PADDING))
         self.size = len(data)
         self.linked = min(self.size, end + SPARE_LINKS)
-        self.nearest, self.farthest, self.longest = window
-        self.farthest = min(self.farthest, NO_LINK - 1)
+        self.look_in(window)
         self.far = far
         self.overlap = overlap
         self.tries = tries
@@ -46,6 +45,11 @@ class Chains:
         self.links = uint16s(self.rows * self.linked)
         self.starts = uint16s(self.rows * self.linked) if far else self.links
         self._link_rows()
+
+    def look_in(self, window: Window) -> None:
+        """Unless `far` is set, the same chains serve any window."""
+        self.nearest, self.farthest, self.longest = window
+        self.farthest = min(self.farthest, NO_LINK - 1)
 
     def _link_rows(self) -> None:
         hash_bits = min(MOST_HASH_BITS, words.highest_bit(self.linked | 1) + 2)
@@ -73,14 +77,20 @@ class Chains:
             first, second = low, high
             low, high = words.load64(data, pos + 1), words.load64(data, pos + 9)
             for side in range(2):
-                key = 2 * (_hash(first, second, _gram(first_row + side)) >> 49 & mask) + side
+                # With constant grams, the compiler makes a loop for each pair of rows.
+                hashed = _hash(first, second, _gram(2 + side)) if first_row else _hash(first, second, _gram(side))
+                key = 2 * (hashed >> 49 & mask) + side
                 starts[(first_row + side) * size + pos] = min(pos + none - latest[key], none)
                 latest[key] = pos + none
 
-    @cython.boundscheck(False)  # `pos` is tested first
     def search(self, pos: int, best: int) -> int:
         """The length of the longest match at `pos` if that is more than `best`, which is at least 2; else 0."""
-        limit = min(self.longest, self.size - pos)
+        return self.search_up_to(pos, best, self.longest)
+
+    @cython.boundscheck(False)  # `pos` is tested first
+    def search_up_to(self, pos: int, best: int, limit: int) -> int:
+        """The same, where no match is wanted or can be longer than `limit`."""
+        limit = min(limit, self.size - pos)
         if best >= limit or not self._goes_on(self.starts[pos], min(self.farthest, pos), self.far):
             return 0
         if self.far:  # with constants, the compiler makes a loop for each case

@@ -7,7 +7,7 @@ cdef int UNREACHED
 
 @cython.locals(
     chains=Chains, two_bytes=int, three_bytes=int, tokens=int[::1], pos=Py_ssize_t, count=Py_ssize_t, payload=int64_t,
-    length=Py_ssize_t, longer=Py_ssize_t,
+    length=Py_ssize_t, longer=Py_ssize_t, doubt=Py_ssize_t,
 )
 cpdef greedy(const uint8_t[::1] raw, grammar, bint far=*, bint look_ahead=*, bint overlap=*, int tries=*)
 @cython.locals(

@@ -15,7 +15,8 @@ from retropack.core.chains import EVERY, Chains, fill_matches
 from retropack.core.matches import Window
 from retropack.core.threads import each_when_done
 
-FAST_TRIES = 12
+FAST_TRIES = 8
+FAST_DOUBT = 6  # a hasty search takes a longer match than this without looking ahead
 BLOCK = 1 << 16  # the positions whose matches one thread finds at a time; their tables fit in its cache
 UNREACHED = 1 << 30
 
@@ -55,13 +56,14 @@ def greedy(
     """
     chains = Chains(raw, grammar.window, far, overlap, tries)
     two_bytes, three_bytes = _tiers(grammar)
+    doubt = 0 if not look_ahead else len(raw) if tries == EVERY else FAST_DOUBT
     path = ints(len(raw))
     tokens = path
     pos = count = payload = 0
     with cython.nogil:
         while pos < len(raw):
             length = chains.search(pos, 2)
-            longer = chains.search(pos + 1, length + 1) if length and look_ahead else 0
+            longer = chains.search(pos + 1, length + 1) if 0 < length <= doubt else 0
             if longer or not length:
                 tokens[count] = 1 << 13
                 count += 1

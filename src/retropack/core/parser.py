@@ -64,10 +64,13 @@ def cheapest_path(size: int, rules: Sequence[Rule], reach: Ints) -> tuple[int, b
             best = 0x7FFFFFFF
             best_kind = best_landing = 0
             for kind in range(count):
+                row_start = table[kind].row_start
+                most = size if row_start < 0 else reach[row_start + pos]
+                if most < table[kind].shortest:
+                    table[kind].furthest = -1
+                    continue
                 first = pos + table[kind].shortest
-                last = min(size, pos + table[kind].longest)
-                if table[kind].row_start >= 0:
-                    last = min(last, pos + reach[table[kind].row_start + pos])
+                last = min(size, pos + min(most, table[kind].longest))
                 compared = table[kind].furthest
                 table[kind].furthest = last if last >= first else -1
                 if last < first:

@@ -10,6 +10,7 @@ It is read from the end, and unpacked in place. Reversed, the body is that of LZ
 yields the raw data after the prefix, reversed.
 """
 
+import struct
 from typing import NamedTuple
 
 from retropack.codecs.codec import GOALS, Codec, Facts, Format, Stream, deferred
@@ -20,6 +21,7 @@ from retropack.core.trace import Trace
 
 MAX_SIZE = 64 << 20
 FOOTER = 8
+WORD = struct.Struct("<I")
 ARM9_PREFIX = 0x4000  # it holds the code that unpacks the rest
 PREFIX = Option("prefix", int, 0, ("write",), "The first bytes that stay raw; 0x4000 for an arm9.", range(1 << 32))
 PACKED_SIZE = Option(
@@ -42,13 +44,13 @@ def read_footer(src: Bytes, offset: int, packed_size: int | None = None) -> Layo
         raise cut_short(len(src), f"a stream of {end - offset:,} bytes")
     if end - offset < 4:
         raise cut_short(end, "the footer")
-    growth = int.from_bytes(src[end - 4 : end], "little")
+    growth = WORD.unpack_from(src, end - 4)[0]
     if not growth:  # stored: all of it is prefix
         layout = Layout(end - 4, end - 4, end, end - 4 - offset)
     elif end - offset < FOOTER:
         raise cut_short(end, "the footer")
     else:
-        span, tail = int.from_bytes(src[end - 8 : end - 5], "little"), src[end - 5]
+        span, tail = WORD.unpack_from(src, end - 8)[0] & 0xFFFFFF, src[end - 5]
         if not FOOTER <= tail < FOOTER + 4:
             raise damaged(end - 5, f"the footer gives its own size as {tail}, not 8 to 11 (BLZ is read from its end)")
         if not tail <= span <= end - offset:

@@ -4,6 +4,7 @@ import cython
 
 from retropack.codecs.blz import FOOTER, read_footer
 from retropack.codecs.codec import Decoded
+from retropack.codecs.gba_lz import groups
 from retropack.codecs.gba_lz.encoder import write
 from retropack.codecs.gba_lz.spelling import Spelling
 from retropack.codecs.nintendo import past_size
@@ -29,10 +30,9 @@ def decode(src: Bytes, offset: int, trace: Trace | None, packed_size: int | None
     _unpack(turned, body_end, out, size - prefix, size, trace)
     if trace is not None and prefix:
         trace.stored(offset, prefix)
-    raw = bytearray(size)
-    words.copy(raw, 0, src, offset, prefix)
-    _turn(raw, prefix, out, 0, size - prefix)
-    return words.to_bytes(raw, size), end, ()
+    _turn(out, size - prefix, src, offset, prefix)
+    _turn_in_place(out, size)
+    return words.to_bytes(out, size), end, ()
 
 
 @cython.boundscheck(False)  # the body has 8 spare bytes, and each token is checked against `size` first
@@ -41,6 +41,8 @@ def _unpack(body: Bytes, body_end: int, out: bytearray, size: int, whole_size: i
     end = len(body) - 8
     last = body_end - 1  # the offset of the reversed body's first byte
     at = pos = 0
+    if trace is None:
+        at, pos = groups.unpack_groups(body, 0, out, size, SPELLING, True)
     flags = flags_left = 0
     with cython.nogil:
         while at < end:
@@ -95,6 +97,17 @@ def _turn(out: bytearray, pos: int, src: Bytes, at: int, length: int) -> None:
             words.store64(out, pos + 8 * k, words.swap64(words.load64(src, at + length - 8 - 8 * k)))
         for k in range(length & ~7, length):
             out[pos + k] = src[at + length - 1 - k]
+
+
+@cython.boundscheck(False)  # the caller's `size` lies inside the buffer
+def _turn_in_place(data: bytearray, size: int) -> None:
+    with cython.nogil:
+        for k in range(size >> 4):
+            low, high = words.load64(data, 8 * k), words.load64(data, size - 8 - 8 * k)
+            words.store64(data, 8 * k, words.swap64(high))
+            words.store64(data, size - 8 - 8 * k, words.swap64(low))
+        for k in range(size >> 4 << 3, size >> 1):
+            data[k], data[size - 1 - k] = data[size - 1 - k], data[k]
 
 
 def encode(raw: Bytes, goal: str, prefix: int) -> bytes:

@@ -21,13 +21,14 @@ cdef class Walker:
     @cython.locals(turn=int)
     cdef int _walk(self, Py_ssize_t node, Py_ssize_t pos) except -1 nogil
     cdef Py_ssize_t _children(self, Py_ssize_t node) noexcept nogil
-    @cython.locals(used=uint64_t, index=int, slots=int)
+    @cython.locals(index=Py_ssize_t, slots=Py_ssize_t, width=uint64_t, count=Py_ssize_t, k=Py_ssize_t, at=Py_ssize_t)
     cdef void _build(self, uint64_t[::1] lookup, uint64_t index_bits) noexcept nogil
     cdef void _spread(self, uint64_t[::1] lookup, int first, int slots, Py_ssize_t node, int depth) noexcept nogil
-    @cython.locals(bit=int64_t, pos=Py_ssize_t, entry=uint64_t)
+    @cython.locals(bit=int64_t, pos=Py_ssize_t, entry=uint64_t, used=uint64_t, window=uint64_t)
     cdef Py_ssize_t _look_up(self, uint8_t[::1] out, uint64_t[::1] lookup, int index_bits) except -1 nogil
 
 
+cdef uint64_t _code_bits(const uint8_t[::1] src, Py_ssize_t body, int64_t bit) noexcept nogil
 @cython.locals(out=uint8_t[::1], pos=Py_ssize_t)
 cpdef bytes pack_nibbles(const uint8_t[::1] symbols)
 @cython.locals(out=uint8_t[::1], word=uint64_t)

@@ -41,7 +41,7 @@ class Walker:
             self.trace.token(8 * self.table, "tree table", 0, 0, self.body - self.table)
         elif self.count >= 128 and not self.misaligned:
             # A bigger table pays for itself only on a longer stream.
-            index_bits = min(12, max(7, words.highest_bit(self.count) - 4))
+            index_bits = min(12, max(7, words.highest_bit(self.count) - 2))
             lookup = uint64s(2 << index_bits)
             with cython.nogil:
                 self._build(lookup, index_bits)
@@ -82,25 +82,28 @@ class Walker:
 
     @cython.boundscheck(False)  # indices have index_bits bits, and nodes stay inside the table
     def _build(self, lookup: Ints, index_bits: int) -> None:
-        """Fill the lower half of `lookup` with symbols << 16 | how many << 8 | bits used.
+        """Fill the upper half of `lookup` with symbols << 16 | how many << 8 | bits used.
 
-        Where the index holds no whole code, the entry is node << 16 to walk on from, or 0 for the root.
-        The upper half holds the same for one symbol only.
+        Where the index holds no whole code, the entry is node << 16 to walk on from, or 0 for the root. The table for
+        indices of n bits starts at 2 ** n. Each is made from a first symbol and the table for the bits after it.
         """
         slots = 1 << index_bits
         self._spread(lookup, slots, slots, self.table + 1, 0)
-        for index in range(slots):
-            entry = lookup[slots + index]
-            used = entry & 255
-            count = 1
-            while 0 < used < index_bits and count < 6:
-                following = lookup[slots + (index << used & slots - 1)]
-                if not 0 < following & 255 <= index_bits - used:
-                    break
-                entry += words.shift_left(following >> 16, 16 + 8 * count) + (following & 0xFFFF)
-                used = entry & 255
-                count += 1
-            lookup[index] = entry
+        for width in range(1, index_bits + 1):
+            index = 0
+            while index < 1 << width:
+                first = lookup[slots + (index << index_bits - width)]
+                if not 0 < first & 255 <= width:
+                    index += 1
+                    continue
+                count = 1 << width - (first & 255)
+                for k in range(count):
+                    at = count + k
+                    while lookup[at] >> 8 & 255 == 6:  # an entry has room for six symbols, so take fewer bits
+                        at >>= 1
+                    rest = lookup[at]
+                    lookup[(1 << width) + index + k] = first + words.shift_left(rest >> 16, 24) + (rest & 0xFFFF)
+                index += count
 
     @cython.boundscheck(False)  # each call fills half of its caller's slots, and follows nodes only inside the table
     def _spread(self, lookup: Ints, first: int, slots: int, node: int, depth: int) -> None:
@@ -116,32 +119,41 @@ class Walker:
                 else:
                     self._spread(lookup, first + turn * slots, slots, child, depth + 1)
 
-    @cython.boundscheck(False)  # a round reads 12 bytes and writes at most 31 symbols and 8 bytes of slack
+    @cython.boundscheck(False)  # a round reads 20 bytes and writes at most 31 symbols and 8 bytes of slack
     def _look_up(self, out: bytearray, lookup: Ints, index_bits: int) -> int:
-        src = self.src
-        body = self.body
-        last_at = len(src) - 12
+        """Each lookup waits for the one before it, so the next 64 bits are fetched while they run."""
+        src, body = self.src, self.body
+        last_bit = 8 * (len(src) - 24 - body)
         last_pos = self.count - 31
         shift = 64 - index_bits
         bit = pos = 0
-        while pos <= last_pos and body + (bit >> 5 << 2) <= last_at:
-            at = body + (bit >> 5 << 2)
-            window = words.shift_left(words.load32(src, at), 32) | words.load32(src, at + 4)
-            window = words.shift_left(window, bit & 31) | words.shift_left(words.load32(src, at + 8), bit & 31) >> 32
-            entry = 0
+        window = _code_bits(src, body, bit) if bit <= last_bit else 0
+        while pos <= last_pos and bit <= last_bit:
+            ahead = _code_bits(src, body, bit + 64)
+            entry = used = 0
             for _ in range(5):  # 5 indices of 12 bits fit the window
-                entry = lookup[window >> shift]
+                entry = lookup[(1 << index_bits) + (window >> shift)]
                 words.store64(out, pos, entry >> 16)
                 window = words.shift_left(window, entry & 63)
-                bit += entry & 255
+                used += entry & 255
                 pos += entry >> 8 & 255
+            bit += used
+            window |= ahead >> 1 >> (63 - used)
             if not entry & 255:
                 self.bit = bit + index_bits if entry else bit
                 out[pos] = self._walk(self.table + (entry >> 16 if entry else 1), pos)
                 bit = self.bit
                 pos += 1
+                window = _code_bits(src, body, bit) if bit <= last_bit else 0
         self.bit = bit
         return pos
+
+
+def _code_bits(src: Bytes, body: int, bit: int) -> int:
+    """The 64 bits from `bit` on, out of three little-endian words."""
+    at = body + (bit >> 5 << 2)
+    first_two = words.shift_left(words.load32(src, at), 32) | words.load32(src, at + 4)
+    return words.shift_left(first_two, bit & 31) | words.shift_left(words.load32(src, at + 8), bit & 31) >> 32
 
 
 @cython.boundscheck(False)  # peek64 checks its own reads, and the output has 8 spare bytes

@@ -11,5 +11,5 @@ cdef _count_nibbles(const int[::1] counts)
 cdef _pair_codes(const uint64_t[::1] codes)
 @cython.locals(bits=uint64_t)
 cdef Py_ssize_t _body_size(const int[::1] counts, const uint64_t[::1] codes) except -1
-@cython.locals(out=uint8_t[::1], held=uint64_t, count=int, length=int, at=Py_ssize_t, pos=Py_ssize_t)
+@cython.locals(out=uint8_t[::1], held=uint64_t, count=uint64_t, length=uint64_t, code=uint64_t, at=Py_ssize_t, pos=Py_ssize_t)
 cdef bytes _write(const uint8_t[::1] raw, const uint64_t[::1] codes, Py_ssize_t size)

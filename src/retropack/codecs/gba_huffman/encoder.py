@@ -11,6 +11,9 @@ from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints, uint64s
 from retropack.core.errors import OptionError
 
+# `scale` is 2 to the power of `length`.
+_Code = cython.struct(bits=cython.ulonglong, scale=cython.ulonglong, length=cython.ulonglong)
+
 
 def encode(raw: Bytes, goal: str, bits: int | None, shared_table: bool, heavy_first: bool = False) -> bytes:
     if shared_table and goal == "original":
@@ -87,25 +90,29 @@ def _body_size(counts: Ints, codes: Ints) -> int:
 
 @cython.boundscheck(False)  # size was summed from the same codes, and the loop stops at it regardless
 def _write(raw: Bytes, codes: Ints, size: int) -> bytes:
+    """The bits are written as big-endian bytes, and turned into little-endian words afterwards.
+
+    No code is over 34 bits for 16 MiB of data, so one always fits in `held` beside the 7 bits that may be left over.
+    As a rule four do. They are joined by multiplying, which is quicker than shifting by a variable count.
+    """
     out = bytearray(size + 16)
-    held = count = at = 0
+    table = cython.declare(_Code[256])
+    for value in range(256):
+        table[value] = _Code(codes[value] >> 8, words.shift_left(1, codes[value] & 63), codes[value] & 63)
+    held = count = at = pos = 0
     with cython.nogil:
-        # The bits are written as big-endian bytes, and turned into little-endian words afterwards. No code is over
-        # 34 bits for 16 MiB of data, so one code always fits in `held` beside the 7 bits that may be left over.
-        pos = 0
         while pos < len(raw) and at <= size:
-            code = codes[raw[pos]]
+            code, length = table[raw[pos]].bits, table[raw[pos]].length
             pos += 1
-            length = code & 63
-            code >>= 8
-            if pos < len(raw) and length + (codes[raw[pos]] & 63) <= 56:
-                following = codes[raw[pos]]
-                pos += 1
-                code = code << (following & 63) | following >> 8
-                length += following & 63
+            if pos + 3 <= len(raw):
+                second, third, fourth = table[raw[pos]], table[raw[pos + 1]], table[raw[pos + 2]]
+                if length + second.length + third.length + fourth.length <= 56:
+                    length += second.length + third.length + fourth.length
+                    code = ((code * second.scale + second.bits) * third.scale + third.bits) * fourth.scale + fourth.bits
+                    pos += 3
             held = words.shift_left(held, length) | code
             count += length
-            words.store64(out, at, words.swap64(words.shift_left(held, -count & 63)))
+            words.store64(out, at, words.swap64(words.shift_left(held, (64 - count) & 63)))
             at += count >> 3
             count &= 7
         for at in range(0, size, 8):

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
+from retropack.codecs.gba_lz cimport groups
 from retropack.core cimport words
 from retropack.core.trace cimport Trace
 

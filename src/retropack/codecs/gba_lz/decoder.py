@@ -2,6 +2,7 @@
 
 import cython
 
+from retropack.codecs.gba_lz import groups
 from retropack.codecs.gba_lz.spelling import Spelling
 from retropack.core import words
 from retropack.core.buffers import Bytes
@@ -21,6 +22,8 @@ def unpack(src: Bytes, at: int, size: int, spelling: Spelling, trace: Trace | No
     best_ratio = 9 if long_forms == 0 else 91 if long_forms == 1 else 16452
     out = bytearray(min(size, min(size, end - at) * best_ratio) + SLACK)
     pos = 0
+    if trace is None:
+        at, pos = groups.unpack_groups(src, at, out, size, spelling, False)
     flags = flags_left = 0  # the flags still to use, with 1 for a copy
     with cython.nogil:
         while pos < size:

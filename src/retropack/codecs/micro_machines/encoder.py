@@ -7,10 +7,10 @@ from array import array
 
 import cython
 
-from retropack.codecs.micro_machines.finders import find_reversed, find_short, find_steps
+from retropack.codecs.micro_machines.finders import find_copies, find_reversed, find_short, find_steps
 from retropack.codecs.micro_machines.original import Chooser
 from retropack.core.buffers import Bytes, Ints, ints
-from retropack.core.matches import Window, find_matches
+from retropack.core.matches import Window
 from retropack.core.parser import Rule, cheapest_path
 from retropack.core.streams import Writer
 
@@ -52,7 +52,7 @@ def encode(raw: Bytes, goal: str, long_counts: bool) -> bytes:
     if goal == "original":
         return _encode_original(raw)
     size = len(raw)
-    reach, distances = find_matches(raw, WINDOWS, spare_rows=7)
+    reach, distances = find_copies(raw, WINDOWS, spare_rows=7)
     find_reversed(raw, REVERSED * size, reach, distances)
     find_steps(raw, 0, REPEAT * size, reach)
     find_steps(raw, 1, COUNTING * size, reach)

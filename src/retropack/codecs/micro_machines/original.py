@@ -11,6 +11,8 @@ from retropack.core.buffers import Bytes, Ints
 from retropack.core.chains import Chains
 from retropack.core.matches import Window
 
+ONES = 0x0101010101010101
+
 
 class Chooser:
     def __init__(self, raw: Bytes) -> None:
@@ -43,9 +45,11 @@ class Chooser:
         self._offer(0x70 if length <= 16 else 0x7F, length, 1, 1 if length <= 16 else 2)
 
         # A short copy does not overlap itself, and reaches 31 further back than it is long. Nearest first.
-        for distance in range(2, min(35, pos) + 1):
+        for distance in range(2, min(35, pos) + 1 if left >= 2 and self.saving < 4 else 0):
+            if words.load16(self.raw, pos - distance) != words.load16(self.raw, pos):
+                continue
             length = self._common(pos, distance, min(5, distance, left))
-            if length >= 2 and distance <= length + 31:
+            if distance <= length + 31:
                 self._offer(0x80 + 0x20 * (length - 2), length, distance, 1)
 
         length = self.near.search(pos, 2)
@@ -56,16 +60,30 @@ class Chooser:
         distance = self.anywhere.distance
         self._offer(0x50 if distance <= 3840 else 0x5F, length, distance, 3 if distance <= 3840 else 4)
 
-        for distance in range(min(256, pos) if self.saving < 16 else 0, 0, -1):  # reversed copies, farthest first
-            most = min(18, left, pos - distance + 1)
-            length = self.saving + 2  # the byte that a better candidate must get right as well as the first
-            if length >= most or self.raw[pos + length] != self.raw[pos - distance - length]:
-                continue
-            length = 0
-            while length < most and self.raw[pos + length] == self.raw[pos - distance - length]:
-                length += 1
-            self._offer(0x60, length, distance, 2)
+        if self.saving < 16:
+            self._offer_reversed(pos)
         return 0
+
+    @cython.boundscheck(False)  # every length is clipped to both ends of the data first
+    def _offer_reversed(self, pos: int) -> None:
+        """Farthest first. Most sources fail at the first byte or at the last that a better one needs, eight at once."""
+        raw, longest = self.raw, min(18, len(self.raw) - pos)
+        source = max(0, pos - 256)
+        while source < pos and self.saving + 2 < longest:
+            last = self.saving + 2
+            if last <= source <= pos - 8:
+                wrong = words.load64(raw, source) ^ raw[pos] * ONES
+                wrong |= words.load64(raw, source - last) ^ raw[pos + last] * ONES
+                right = (wrong - ONES) & ~wrong & ONES << 7  # the lowest bit set is in the first zero byte
+                if not right:
+                    source += 8
+                    continue
+                source += words.lowest_bit(right) >> 3
+            length = 0
+            while length < min(longest, source + 1) and raw[pos + length] == raw[source - length]:
+                length += 1
+            self._offer(0x60, length, pos - source, 2)
+            source += 1
 
     def _common(self, pos: int, distance: int, limit: int) -> int:
         return words.common_length(self.raw, pos, self.raw, pos - distance, 0, limit)
