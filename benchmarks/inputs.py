@@ -76,6 +76,7 @@ def _draw_examples() -> Iterator[tuple[str, bytes]]:
     png = io.BytesIO()
     scene.save(png, "PNG")
     yield "snes/lighthouse.png", png.getvalue()
+    yield "spectrum/lighthouse.gif", (EXAMPLES / "lighthouse.gif").read_bytes()
     yield "spectrum/ball.frames", b"".join(map(art.spectrum_screen, range(30)))
     yield "spectrum/stills/ball.scr", art.spectrum_screen(0)
     yield "spectrum/stills/painting.scr", painting.convert("1").tobytes() + bytes([0x47] * 768)
