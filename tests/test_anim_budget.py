@@ -145,6 +145,39 @@ def test_fit_keeps_interlaced_fields_on_time(here):
     assert np.array_equal(mixes, list(preview_by_tick("a.gif"))[::2] * 2)
 
 
+@pytest.mark.parametrize("delays", [[2, 1, 2] * 4, [2, 1, 2] * 3, [1] * 9], ids=["even", "odd", "quick"])
+@pytest.mark.parametrize("flags", [(), ("--once",)], ids=str)
+def test_interlaced_frames_of_one_tick_still_use_their_time(here, delays, flags):
+    """Such a frame shows only one field, so the other's next delta would hold two frames' changes."""
+    first, *rest = (Image.fromarray(rgb(screen)) for screen in waves(len(delays)))
+    first.save("in.png", save_all=True, append_images=rest, duration=[20 * delay for delay in delays])
+    report = anim("in.png", "-o", "out.tap", "--mode", "interlace", "--machine", "mb02", "--fit", *flags)
+    assert report["warnings"] == []
+    assert report["worst_frame"]["t_states"] > 0.65 * report["worst_frame"]["budget"]
+    assert report["delta_size"] > 600 * len(delays)
+
+
+@pytest.mark.parametrize("mode", ["single", "double"])
+def test_closing_a_loop_costs_only_its_last_frames(here, mode):
+    """No frame has time to spare for the way back, which itself takes several frames' time."""
+    flags = ("--machine", "mb02", "--mode", mode, "--fit", "--preview", "a.gif")
+    make(here, waves(41), [1] * 41, *flags, "--once")
+    straight = list(preview_by_tick("a.gif"))
+    assert make(here, waves(41), [1] * 41, *flags)["warnings"] == []
+    assert np.array_equal(check_as_previewed(here, "mb02", mode, 41, 1)[:28], straight[:28])
+
+
+def test_the_second_stage_takes_no_time_from_drawing(here):
+    screens = [*waves(10), *rolling(10)]
+    plain, staged = (
+        make(here, screens, [2] * 20, "--machine", 128, "--fit", "--preview", "a.gif", *flags)
+        for flags in ((), ("--second-stage", "ram"))
+    )
+    assert (staged["wrong_pixels"], staged["warnings"]) == (plain["wrong_pixels"], [])
+    assert staged["delta_size"] < plain["delta_size"]
+    check_as_previewed(here, 128, "single", 40, 2)
+
+
 @pytest.mark.parametrize("flags", [("--machine", 48), ("--machine", 128), ("--machine", "sam")], ids=str)
 def test_a_binary_can_be_fitted(here, flags):
     banks = () if 48 in flags else ("--banks", 4)

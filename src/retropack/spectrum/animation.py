@@ -55,6 +55,7 @@ class Settings(NamedTuple):
     """The flags of `retropack anim` that shape the packed data.
 
     `banks` is empty unless a binary is paged. `music_time` is the T-states of each tick that are not for drawing.
+    With `punctual`, a script's second stage leaves a delta plain wherever unpacking it would make a frame late.
     """
 
     dialect: str = "compact"
@@ -68,6 +69,7 @@ class Settings(NamedTuple):
     music_time: int = 0
     banks: tuple[int, ...] = ()
     label: str | None = None
+    punctual: bool = False
 
     @property
     def target(self) -> Machine:

@@ -19,6 +19,7 @@ from retropack.spectrum.animation import Animation, Frame, Settings
 from retropack.spectrum.dialects import Encoder
 from retropack.spectrum.pacing import Pacer
 from retropack.spectrum.report import Packed, Weight, time_for
+from retropack.spectrum.schedule import changing_frames
 from retropack.spectrum.writes import Chooser
 
 WRONG_PIXEL = 64  # black for white; no wrong colour counts for less than a quarter of it
@@ -28,6 +29,8 @@ PASSES = 2
 LAST_HOLD = 3000  # ticks that the last frame counts for, where it stays on the screen
 CHEAPEST, DEAREST = 4, 1e14  # prices of a byte: below the one nothing is dropped, and above the other everything
 CLOSE_ENOUGH = 0.99  # of the budget
+FLAT = 0.2  # a power of the price at which the size hardly follows it, as when time is the tighter limit
+CLOSE_IF_FLAT = 0.9
 ROUNDS = 7  # after which the search takes the best that it has
 
 
@@ -96,10 +99,13 @@ class Budget:
             frames = self._thinned(price)
             size, excess = self._weigh(frames)
             room = size - excess
+            if last and price and last[0] and price != last[0] and min(size, last[1]) > 0:
+                power = min(3, max(FLAT, math.log(size / last[1]) / math.log(last[0] / price)))
+            last = price, size
             if excess <= 0:
                 enough = price
                 best = (size, price, frames) if not best or size > best[0] else best
-                if size >= CLOSE_ENOUGH * room or not price:
+                if size >= (CLOSE_ENOUGH if power > FLAT else CLOSE_IF_FLAT) * room or not price:
                     break
             elif price >= DEAREST:
                 raise LimitError(
@@ -107,9 +113,6 @@ class Budget:
                 )
             else:
                 too_low = price
-            if last and price and last[0] and price != last[0] and min(size, last[1]) > 0:
-                power = min(3, max(0.15, math.log(size / last[1]) / math.log(last[0] / price)))
-            last = price, size
             step = (max(1, size) / max(1, room * (1 + CLOSE_ENOUGH) / 2)) ** (1 / power)
             price = max(price, CHEAPEST) * min(30, max(1 / 30, step) if best or rounds < ROUNDS else max(step, 4))
             if too_low and enough < math.inf and not too_low < price < enough:
@@ -129,9 +132,14 @@ class Budget:
         self.encoder.forget()
         fields = [planner(price) for planner in self.planners]
         if self.fit:
-            fields = [self.pacer.pace(field, self.allowed, not self.settings.once) for field in fields]
+            fields = [self._paced(planned, field) for field, planned in enumerate(fields)]
         frames = self.animation.frames
         return [Frame(tuple(field[k].tobytes() for field in fields), frame.delay) for k, frame in enumerate(frames)]
+
+    def _paced(self, planned: Pixels, field: int) -> Pixels:
+        changing = changing_frames([frame.delay for frame in self.animation.frames], self.settings, field)
+        paced = self.pacer.pace(planned[changing], [self.allowed[k] for k in changing], not self.settings.once)
+        return paced[np.maximum(np.searchsorted(changing, np.arange(len(planned)), "right") - 1, 0)]
 
     def _planner(self, field: int) -> Callable[[float], Pixels]:
         """A function from the price of a byte to the field's screens, a row each."""
@@ -169,8 +177,8 @@ class Budget:
             return 0
         delta = self.encoder.delta(settings.dialect, screen, previous, settings.screen_address)
         time = dialects.play(settings.dialect, delta, 0, bytearray(previous), settings.screen_address)[1]
-        if settings.second_stage == "ram":
-            return time + dialects.unpack(self.encoder.shrunk(delta), 0)[2] + dialects.keeping_time(len(delta))
+        if settings.second_stage == "ram" and not settings.punctual:
+            return time + self.encoder.unpacking_time(delta) + dialects.keeping_time(len(delta))
         copied = settings.mode != "single" and not settings.target.pages
         return time + (dialects.copying_time(len(delta)) if copied else 0)
 

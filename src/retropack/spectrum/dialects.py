@@ -69,6 +69,7 @@ class Encoder:
         self.advance = advance
         self.deltas: dict[tuple[str, bytes, bytes, int], bytes] = {}
         self.streams: dict[tuple[bytes, bytes], bytes] = {}
+        self.times: dict[tuple[bytes, bytes], int] = {}
 
     def delta(self, dialect: str, raw: bytes, previous: bytes, screen: int) -> bytes:
         key = dialect, raw, previous, screen if dialect == "code" else 0
@@ -83,7 +84,15 @@ class Encoder:
             self.streams[delta, prefix] = compress(delta, "zx0", "fast", prefix=prefix)
         return self.streams[delta, prefix]
 
+    def unpacking_time(self, delta: bytes, prefix: bytes = b"") -> int:
+        """What it takes to get a shrunk delta back, with moving its prefix into place."""
+        if (delta, prefix) not in self.times:
+            time = info(self.shrunk(delta, prefix), "zx0", prefix=prefix)["t_states"]
+            self.times[delta, prefix] = time + (keeping_time(len(prefix)) if prefix else 0)
+        return self.times[delta, prefix]
+
     def forget(self) -> None:
+        self.times.clear()
         self.deltas.clear()
         self.streams.clear()
 

@@ -3,6 +3,7 @@
 import struct
 from collections import Counter
 from collections.abc import Container, Iterator
+from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from retropack.spectrum.dialects import Encoder
 from retropack.spectrum.machines import MB_BASIC, ROM, bank_bits
 from retropack.spectrum.memory import LOWEST, PLAYER, WINDOW, Region
 from retropack.spectrum.music import JUMP, LINK, Module, Psg
+from retropack.spectrum.report import time_for
 from retropack.spectrum.schedule import Schedule, make_schedule
 
 SHOW_7, DRAW_7, COPY, UNPACK, LAST = 8, 16, 32, 64, 128
@@ -98,10 +100,28 @@ def _deltas(
         step = steps[k]
         return encoder.delta(settings.dialect, step.target.content, step.before, SCREENS[step.target.screen])
 
+    @cache
+    def spare_time(k: int) -> int:
+        """What the step before leaves for fetching this one's delta."""
+        k = (k - 1) % len(schedule.steps)
+        step = schedule.steps[k]
+        time = int(settings.target.sure_share * time_for(1 if settings.mode == "interlace" else step.hold, settings))
+        if step.draws:
+            time -= dialects.play(settings.dialect, plain(k), 0, bytearray(step.before), SCREENS[step.target.screen])[1]
+        return time
+
+    def in_time(k: int, prefix: bytes) -> bool:
+        # Unpacking is never quicker than copying, which spares the search for most deltas that have no chance.
+        return not settings.punctual or (
+            dialects.copying_time(len(plain(k)) + len(prefix)) < spare_time(k)
+            and encoder.unpacking_time(plain(k), prefix) <= spare_time(k)
+        )
+
     def packed(k: int, in_buffer: bytes) -> Delta:
         prefixes = (b"", in_buffer) if chained and uses[steps[k].target.content, steps[k].before] == 1 else (b"",)
-        ways = (Delta(encoder.shrunk(plain(k), prefix), len(plain(k)), len(prefix)) for prefix in prefixes)
-        return min(ways, key=lambda way: len(way.stored))
+        usable = (prefix for prefix in prefixes if in_time(k, prefix))
+        ways = (Delta(encoder.shrunk(plain(k), prefix), len(plain(k)), len(prefix)) for prefix in usable)
+        return min(ways, key=lambda way: len(way.stored), default=Delta(plain(k)))
 
     def saving(k: int | None, prefix: bytes) -> int:
         if k is None or k in urgent or not chained:

@@ -93,8 +93,9 @@ def _packer(
 
         return write_banks(layout, settings, target, len(animation.frames))
 
+    scripted = settings._replace(punctual=limits.fit)
     if suffix != ".bin":
-        return settings, Scripted(settings, encoder, as_tape)
+        return scripted, Scripted(scripted, encoder, as_tape)
     if settings.target.mode_4 or not settings.banks:
         return settings, Flat(settings, encoder, target.name, animation.palette)
     if settings.target.snapshots and settings.mode == "single" and limits.any_banks:
@@ -102,4 +103,4 @@ def _packer(
         flat = Flat(settings._replace(banks=()), encoder, target.name)
         if flat.weigh(animation.frames).excess <= 0 if limits.fit else flat.fits_in_sight(animation.frames):
             return flat.settings, flat
-    return settings, Scripted(settings, encoder, as_banks)
+    return scripted, Scripted(scripted, encoder, as_banks)

@@ -12,6 +12,7 @@ Timer: TypeAlias = Callable[[bytes, bytes], int]  # the T-states that it takes t
 
 ONES = np.array([value.bit_count() for value in range(256)], np.int16)
 AHEAD = 3  # frames over which a write's worth is summed
+REACH = 4  # how many frames back the writes that close a loop may move, for each frame's time that they take
 ATTRIBUTE_WORTH = 4  # a bit of an attribute, in bits of the bitmap
 
 
@@ -34,7 +35,7 @@ class Pacer:
         """`planned` has a row for each frame, and `allowed` the T-states for drawing it.
 
         What has no room is put off, and counts for more the longer it waits. The way back to the keyframes cannot be
-        put off, so there the writes are brought forward instead.
+        put off, so it starts early instead.
         """
         span, count = self.span, len(planned)
         shown = planned.copy()
@@ -42,14 +43,35 @@ class Pacer:
         for k in range(span, count):
             left = self._approach(shown[k], shown[k - span], planned[k : k + AHEAD], allowed[k], waited[k % span])
             waited[k % span] = np.where(left, waited[k % span] + 0.5, 1)
-        for end in range(count, count + span) if loops else ():
-            for k in range(end, 2 * span - 1, -span):
-                earlier = shown[k - span]
-                if not self._approach(
-                    earlier, shown[k % count], earlier[None].copy(), allowed[k % count], 1, True
-                ).any():
-                    break
+        for end in range(count, count + span) if loops and count > span else ():
+            # One screen's frames, from its keyframe to the one that it returns to.
+            chain = np.arange(end % span, end + 1, span) % count
+            screens, times = shown[chain], [allowed[k] for k in chain]
+            closed = self._bring_forward(screens.copy(), times)
+            shown[chain] = self._turn_back(screens, times) if closed is None else closed
         return shown
+
+    def _bring_forward(self, screens: Pixels, allowed: list[int]) -> Pixels | None:
+        """Move the last screen's writes into the spare time of the frames before. None if they have too little."""
+        last = len(screens) - 1
+        excess = self.timer(screens[last].tobytes(), screens[last - 1].tobytes()) // max(1, allowed[last])
+        for k in range(last, max(1, last - REACH * (excess + 1)), -1):
+            earlier = screens[k - 1]
+            if not self._approach(earlier, screens[k], earlier[None].copy(), allowed[k], 1, True).any():
+                return screens
+        return None
+
+    def _turn_back(self, screens: Pixels, allowed: list[int]) -> Pixels:
+        """Give up as few of the last frames as it takes, and spend their time on the way to the last screen."""
+        last = len(screens) - 1
+        goal = screens[last]
+        start = last
+        while start > 1 and self.timer(goal.tobytes(), screens[last - 1].tobytes()) > allowed[last]:
+            start = max(1, start - 1 - (last - start) // 4)
+            for k in range(start, last):
+                screens[k] = goal
+                self._approach(screens[k], screens[k - 1], goal[None], allowed[k], 1)
+        return screens
 
     def _approach(
         self,

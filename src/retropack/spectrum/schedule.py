@@ -1,5 +1,6 @@
 """What a tape does at each interrupt: which screen it shows, for how long, and what it draws meanwhile."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 from retropack.spectrum.animation import Frame, Settings
@@ -57,6 +58,24 @@ def make_schedule(frames: list[Frame], settings: Settings) -> Schedule:
         else:
             steps.append(step)
     return Schedule([keyframes[screen] for screen in sorted(keyframes)], steps)
+
+
+def changing_frames(delays: list[int], settings: Settings, field: int) -> list[int]:
+    """The frames in which a field may change, so that no delta holds two frames' changes.
+
+    An interlaced frame of one tick shows only one of its fields, and in a loop of an odd length not always the same.
+    """
+    if settings.mode != "interlace":
+        return list(range(len(delays)))
+    *starts, total = accumulate(delays, initial=0)
+    if settings.once or total % 2 == 0:
+        last = len(delays) - 1 if settings.once and field == 0 else None  # it is drawn to be left on the screen
+        return [k for k, start in enumerate(starts) if delays[k] > 1 or start & 1 == field or k == last] or [0]
+    chosen = [0]
+    for k, start in enumerate(starts):
+        if starts[chosen[-1]] + 2 <= start <= total - 2:
+            chosen.append(k)
+    return chosen
 
 
 def _showings(frames: list[Frame], settings: Settings) -> list[Showing]:
