@@ -21,7 +21,7 @@ def measure(pack: Callable[[bytes], object], raws: list[bytes], size: int) -> li
     large = [partial(pack, raw) for raw in inputs.values()]
     small = [partial(pack, raw[: size // 20 * 2]) for raw in inputs.values()]
     peaks = [(peak_memory(whole), peak_memory(tenth)) for whole, tenth in zip(large, small, strict=True)]
-    usual, *times = best_times(each(pack, raws), *large, *small, rounds=2)
+    usual, *times = best_times(each(pack, raws), *large, *small, seconds=2)
     large_times, small_times = times[: len(large)], times[len(large) :]
     slowest, kind = max(zip(large_times, inputs, strict=True))
     return [

@@ -113,7 +113,7 @@ def race(job: str, size: int, ours: Job, baseline: str, theirs: Job) -> list[obj
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]], method: str = "") -> None:
     """Print a Markdown table, a row at a time, after the words that say how it is measured."""
-    print(f"\n### {title}\n" + (f"\n{method}\n" if method else ""))
+    print(f"\n## {title}\n" + (f"\n{method}\n" if method else ""))
     print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
         cells = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row)

@@ -109,3 +109,9 @@ def test_the_quick_loops_agree_with_the_careful_ones_on_damaged_streams(format):
         packed = bytearray(whole[: rng.choice([len(whole), len(whole), rng.randrange(20, len(whole))])])
         packed[rng.randrange(16, len(packed))] = rng.randrange(256)
         assert outcome(format, packed, None) == outcome(format, packed, Trace())
+
+
+def test_a_stream_whose_tables_are_mapped():
+    raw = INPUTS["long runs"] * ((4 << 20) // len(INPUTS["long runs"]) + 1)
+    for goal in ("smallest", "fast"):
+        assert retropack.decompress(retropack.compress(raw, "lz11", goal)) == raw

@@ -1,7 +1,8 @@
 """The types of bytes and tables. Compiled, a kernel sees them as typed views; interpreted, as the objects they are."""
 
 from array import array
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from mmap import ACCESS_COPY, mmap
+from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
 
 from retropack.core.errors import OptionError
 
@@ -42,6 +43,13 @@ def as_view(data: object, what: str = "the input") -> memoryview:
 def ints(count: int) -> Ints:
     """Zeros, for `int[::1]`."""
     return _INT * count
+
+
+def lazy_ints(count: int) -> Ints:
+    """The same, but a huge table gets its memory as it is used, so that threads can share the work of clearing it."""
+    if count < 1 << 22:
+        return ints(count)
+    return cast(Ints, memoryview(mmap(-1, count * _INT.itemsize, access=ACCESS_COPY)).cast("i"))
 
 
 def uint16s(count: int) -> Ints:

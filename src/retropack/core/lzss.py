@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import cython
 
-from retropack.core.buffers import Bytes, Ints, ints
+from retropack.core.buffers import Bytes, Ints, lazy_ints
 from retropack.core.chains import EVERY, Chains, fill_matches
 from retropack.core.matches import Window
 from retropack.core.threads import each_when_done
@@ -57,7 +57,7 @@ def greedy(
     chains = Chains(raw, grammar.window, far, overlap, tries)
     two_bytes, three_bytes = _tiers(grammar)
     doubt = 0 if not look_ahead else len(raw) if tries == EVERY else FAST_DOUBT
-    path = ints(len(raw))
+    path = lazy_ints(len(raw))
     tokens = path
     pos = count = payload = 0
     with cython.nogil:
@@ -87,11 +87,11 @@ def cheapest(raw: Bytes, grammar: Grammar, raw_tail: bool = False) -> Path:
     fewer bits never make more bytes.
     """
     size = len(raw)
-    path = ints(size)
+    path = lazy_ints(size)
     matches = path  # the tokens overwrite it from the start, behind the position that is being read
     two_bytes, three_bytes = _tiers(grammar)
     lanes = grammar.flag_bytes
-    cost = ints(lanes * (size + 1))  # the least bits from each position to the end
+    cost = lazy_ints(lanes * (size + 1))  # the least bits from each position to the end
     for lane in range(1, lanes):
         cost[lanes * size + lane] = UNREACHED
     for begin in each_when_done(partial(_find_block, raw, grammar.window, path), range(0, size, BLOCK)[::-1]):

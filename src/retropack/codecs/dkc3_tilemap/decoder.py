@@ -51,7 +51,7 @@ def decode(src: Bytes, offset: int, trace: Trace | None) -> Decoded:
     warnings: tuple[str, ...] = ()
     if decoder.furthest > size:
         warnings = (f"a field runs {decoder.furthest - size:,} words past the map, into the game's other memory",)
-    return memoryview(buffer)[:size].tobytes(), (decoder.bit + 7) >> 3, warnings
+    return buffer.tobytes()[: 2 * size], (decoder.bit + 7) >> 3, warnings
 
 
 class _Decoder:
@@ -66,32 +66,33 @@ class _Decoder:
     @cython.boundscheck(False)  # a token writes at most 63 words, and only from inside the map
     def field(self, out: Ints, name: str, shift: int, width: int) -> int:
         """A flag or the palette: tokens are 8 bits, or 1 + `width` for a single word."""
-        bit = self.bit
+        src, size, bit, last_bit = self.src, self.size, self.bit, self.last_bit
+        count_mask = 127 >> width
+        value_mask, scale = 127 - count_mask, 1 << shift + width - 7
         pos = 0
         while True:
-            token = words.swap64(words.peek64(self.src, bit >> 3)) >> (56 - (bit & 7)) & 255
-            value = token >> (7 - width) & (1 << width) - 1
-            count = token & 127 >> width if token & 128 else 1
+            token = words.shift_left(words.swap64(words.peek64(src, bit >> 3)), bit & 7) >> 56
+            value = (token & value_mask) * scale  # in its place in a word
+            count = token & count_mask if token & 128 else 1
             start = bit
             bit += 8 if token & 128 else 1 + width
-            if bit > self.last_bit or pos + count > MAX_WORDS:
+            if bit > last_bit or pos + count > MAX_WORDS:
                 self.refuse(name, start, bit)
             if not count:
                 return self.close(start, bit, pos)
             if self.trace is not None:
-                self.trace.token(start, name, 2 * pos, 2 * count, value)
-            if value and pos < self.size:
-                for k in range(pos, pos + count):
-                    out[k] |= value << shift
+                self.trace.token(start, name, 2 * pos, 2 * count, value >> shift)
+            if value and pos < size:
+                _add_run(out, pos, count, value, 0)
             pos += count
 
     @cython.boundscheck(False)  # a token writes at most 63 words, and only from inside the map
     def tiles(self, out: Ints) -> int:
         """Tokens are a 2-bit command, a 10-bit tile, and a count of 6 bits for equal tiles or 4 for the other runs."""
-        bit = self.bit
+        src, size, bit, last_bit = self.src, self.size, self.bit, self.last_bit
         pos = 0
         while True:
-            token = words.swap64(words.peek64(self.src, bit >> 3)) >> (46 - (bit & 7)) & 0x3FFFF
+            token = words.shift_left(words.swap64(words.peek64(src, bit >> 3)), bit & 7) >> 46
             command = token >> 16
             tile = token >> 6 & 1023
             start = bit
@@ -101,7 +102,7 @@ class _Decoder:
                 count, bit = token & 63, bit + 18
             else:
                 count, bit = token >> 2 & 15, bit + 16
-            if bit > self.last_bit or pos + count > MAX_WORDS:
+            if bit > last_bit or pos + count > MAX_WORDS:
                 self.refuse("tile", start, bit)
             if not count:
                 if command == EQUAL:
@@ -114,17 +115,14 @@ class _Decoder:
                     self.trace.token(start, "rising tiles", 2 * pos, 2 * count, tile)
                 else:
                     self.trace.token(start, "falling tiles", 2 * pos, 2 * count, tile)
-            if pos < self.size:
+            if pos < size:
                 if command == SINGLE:
                     out[pos] |= tile
                 elif command == EQUAL:
-                    for k in range(count):
-                        out[pos + k] |= tile
+                    _add_run(out, pos, count, tile, 0)
                 else:
                     # The game steps a whole word, so a run past tile 1023 or below 0 changes the other fields too.
-                    step = 1 if command == RISING else -1
-                    for k in range(count):
-                        out[pos + k] |= (tile + step * k) & 0xFFFF
+                    _add_run(out, pos, count, tile, 1 if command == RISING else -1)
             pos += count
 
     def close(self, start: int, bit: int, pos: int) -> int:
@@ -144,3 +142,12 @@ class _Decoder:
                 "check the format and the offset"
             )
         raise damaged(start >> 3, f"the {name} field runs past 32,768 words and wraps round the game's buffer")
+
+
+@cython.boundscheck(False)  # the callers' tables have 64 words to spare
+def _add_run(out: Ints, pos: int, count: int, value: int, step: int) -> None:
+    if count == 1:
+        out[pos] |= value
+        return
+    for k in range(count):
+        out[pos + k] |= (value + step * k) & 0xFFFF
