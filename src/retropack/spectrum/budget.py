@@ -100,12 +100,12 @@ class Budget:
             size, excess = self._weigh(frames)
             room = size - excess
             if last and price and last[0] and price != last[0] and min(size, last[1]) > 0:
-                power = min(3, max(FLAT, math.log(size / last[1]) / math.log(last[0] / price)))
+                power = min(3, max(0.05, math.log(size / last[1]) / math.log(last[0] / price)))
             last = price, size
             if excess <= 0:
                 enough = price
                 best = (size, price, frames) if not best or size > best[0] else best
-                if size >= (CLOSE_ENOUGH if power > FLAT else CLOSE_IF_FLAT) * room or not price:
+                if size >= (CLOSE_IF_FLAT if self.fit and power < FLAT else CLOSE_ENOUGH) * room or not price:
                     break
             elif price >= DEAREST:
                 raise LimitError(
