@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / ".fuzz"
+# How the time is shared among the targets.
 SHARES = {
     "decoder": 0.28,
     "encoder": 0.14,
@@ -26,6 +27,7 @@ SHARES = {
     "described_stream": 0.06,
     "sca": 0.03,
     "binary": 0.06,
+    **dict.fromkeys(("palette", "picture", "tiled", "clip", "tune", "lock_file"), 0.03),
 }
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
@@ -76,7 +78,7 @@ def main(seconds: float) -> int:
         corpus = WORK / "corpus" / name
         corpus.mkdir(parents=True, exist_ok=True)
         flags = [
-            f"-max_total_time={max(1, round(seconds * share))}",
+            f"-max_total_time={max(1, round(seconds * share / sum(SHARES.values())))}",
             "-max_len=700",
             "-timeout=60",
             "-rss_limit_mb=4096",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import container_targets
+import file_targets
 import numpy as np
 
 import retropack
@@ -163,10 +164,14 @@ def binary(data: bytes) -> object:
     return read_binary(data[1:], settings._replace(frame_size=256), bytes(256) if data[0] & 8 else None)
 
 
-TARGETS: dict[str, Callable[[bytes], object]] = {
-    target.__name__: target
-    for target in (decoder, encoder, header, rom, toml, description, described_stream, sca, binary)
-} | container_targets.TARGETS
+TARGETS: dict[str, Callable[[bytes], object]] = (
+    {
+        target.__name__: target
+        for target in (decoder, encoder, header, rom, toml, description, described_stream, sca, binary)
+    }
+    | container_targets.TARGETS
+    | file_targets.TARGETS
+)
 
 
 def outcome(name: str, data: bytes) -> str:
@@ -179,8 +184,9 @@ def outcome(name: str, data: bytes) -> str:
 
 
 def seeds(name: str) -> list[bytes]:
-    if name in container_targets.TARGETS:
-        return container_targets.seeds(name)
+    for module in (container_targets, file_targets):
+        if name in module.TARGETS:
+            return module.seeds(name)
     raw = (b"\0\1" * 20 + bytes(range(40)) + b"retropack" * 5 + bytes(range(40, 20, -1)) + bytes(55))[:200]
     if name in ("decoder", "encoder"):
         inputs = [bytes([k]) + raw for k in range(len(VARIANTS))]

@@ -36,6 +36,10 @@ def capped(limit, size):
         "30ffffffff61",
         "24ffffff01c0000100000000",
         "81ffffff00",
+        "59617a3007ffffff0000000000000000ff61",
+        "59617a30ffffffff0000000000000000ff61",
+        "5961793003ffffff0000001400000014ffffffff61",
+        "4d494f3003ffffff0000001400000014ffffffff61",
     ],
 )
 def test_a_few_bytes_that_declare_a_huge_output(stream):

@@ -1,5 +1,6 @@
 """retropack.toml: what the folder was extracted from, and what each file in it is. See docs/editing.md."""
 
+import os
 import re
 import textwrap
 import tomllib
@@ -15,6 +16,7 @@ from retropack.codecs import named
 from retropack.codecs.options import Value, checked
 from retropack.core.errors import DataError, Error
 from retropack.core.files import read_file, real
+from retropack.core.names import DEVICES
 from retropack.graphics.layouts import LAYOUTS, entries_of, layout_named
 from retropack.graphics.scenes import ARRANGEMENTS
 from retropack.project import tables
@@ -138,6 +140,8 @@ class Paths:
 
     def __call__(self, name: str) -> Path:
         parent, _, last = name.replace("\\", "/").rpartition("/")
+        if os.name == "nt" and any(map(DEVICES.match, re.split(r"[/\\]", name))):
+            raise DataError(f"{NAME}: Windows keeps the name {name!r} for a device; choose another")
         is_plain = last != ".." and ":" not in last and "\0" not in last and name[:1] not in "/\\"
         if is_plain and parent in self.parents and not (path := self.parents[parent] / last).is_symlink():
             return path
