@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import pairwise
+from statistics import median
 from typing import Any
 from unittest.mock import patch
 
@@ -95,6 +96,11 @@ def all_times(*jobs: Job, seconds: float, rounds: int = 3, clock: Clock = CPU) -
 
 def best_times(*jobs: Job, seconds: float = 1.0, rounds: int = 3, clock: Clock = CPU) -> list[float]:
     return [min(times) for times in all_times(*jobs, seconds=seconds, rounds=rounds, clock=clock)]
+
+
+def median_ratio(times: list[float], others: list[float]) -> float:
+    """Of neighbouring rounds."""
+    return median(one / other for one, other in zip(times, others, strict=True))
 
 
 def peak_memory(job: Job) -> int:

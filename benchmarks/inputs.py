@@ -21,7 +21,7 @@ used: dict[str, tuple[str, int, int]] = {}  # for each pattern asked for: where 
 def named_files(pattern: str) -> dict[str, bytes]:
     """The user's files that fit the pattern, or the examples where there are none."""
     files = {path.name: path.read_bytes() for path in _users_paths(pattern) if path.is_file() and path.stat().st_size}
-    source = str(folder) if files else "the project's examples"
+    source = "the named folder" if files else "the project's examples"
     files = files or {name.name: data for name, data in _examples().items() if name.match(pattern)}
     used[pattern] = (source, len(files), sum(map(len, files.values())))
     return files

@@ -5,11 +5,10 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
-from operator import truediv
 from pathlib import Path
 from statistics import median
 
-from harness import MIB, WALL, Job, Rows, all_times, best_times, corpus, table
+from harness import MIB, WALL, Job, Rows, all_times, best_times, corpus, median_ratio, table
 
 import retropack
 
@@ -42,7 +41,7 @@ def rows(folder: Path) -> Rows:
     yield [
         f"`retropack compress -f lz10 -j 2` of {len(raws):,} files",
         f"{median(two):.2f} s",
-        f"{median(map(truediv, one, two)):.2f} x the speed of `-j 1`",
+        f"{median_ratio(one, two):.2f} x the speed of `-j 1`",
     ]
 
 

@@ -15,7 +15,7 @@ import retropack
 SECTIONS = ("sizes", "speed", "scan", "growth", "process", "spectrum", "convert", "project", "identify")
 FOLDER_HELP = """\
 a folder of raw assets, all of which serve for every format that can hold them. It may instead sort them into gba/*,
-dos/slab*, snes/*.chr, snes/*.map, snes/*.png, spectrum/*.frames and spectrum/stills/*.scr"""
+dos/slab*, snes/*.chr, snes/*.map, snes/*.png, spectrum/*.frames, spectrum/*.gif and spectrum/stills/*.scr"""
 
 
 def main() -> None:

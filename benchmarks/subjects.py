@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from harness import MIB, corpus, fitting, label
+from harness import corpus, fitting, label
 from peers import INFLATE, LZMA, Baseline, Peer, crunch64, deflate, hacktools, oead, packing, unpacking
 
 
@@ -20,6 +20,7 @@ def _sega_maps() -> list[bytes]:
 GBA, BANKS, TILES, MAPS, SCREENS = (
     partial(corpus, pattern) for pattern in ("gba/*", "dos/slab*", "snes/*.chr", "snes/*.map", "spectrum/stills/*.scr")
 )
+LARGE = 1_000_000
 BANK = 64000  # within 64 KiB, and a tenth of it is whole tiles
 
 
@@ -46,14 +47,14 @@ WITH_FAST = {"smallest": LZMA, "fast": LZMA, "unpack": INFLATE}
 def _bios(format: str, kind: str, races: dict[str, Baseline] | None = None, **options: int) -> Subject:
     peer = hacktools(kind)
     return Subject(
-        format, GBA, MIB, {"smallest": packing(peer), **(races or {}), "unpack": unpacking(peer)}, options, peer
+        format, GBA, LARGE, {"smallest": packing(peer), **(races or {}), "unpack": unpacking(peer)}, options, peer
     )
 
 
 def _n64(format: str, **races: Baseline) -> Subject:
     peer = crunch64(format)
     races = {"smallest": packing(oead(9)), **races, "original": packing(peer), "unpack": unpacking(oead(9))}
-    return Subject(format, GBA, MIB, races, peer=peer)
+    return Subject(format, GBA, LARGE, races, peer=peer)
 
 
 SUBJECTS = (
@@ -69,7 +70,7 @@ SUBJECTS = (
     _n64("yaz0", fast=packing(oead(6))),
     _n64("yay0"),
     _n64("mio0"),
-    Subject("blz", GBA, MIB, {"smallest": packing(oead(9)), "unpack": unpacking(oead(9))}),
+    Subject("blz", GBA, LARGE, {"smallest": packing(oead(9)), "unpack": unpacking(oead(9))}),
     *(Subject(format, TILES, BANK, USUAL) for format in ("lc-lz2", "lc-lz3", "hal")),
     *(Subject("rnc", TILES, 5 * BANK, USUAL, {"method": method}) for method in (1, 2)),
     Subject("kosinski", TILES, 5 * BANK, USUAL),

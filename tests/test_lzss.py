@@ -112,6 +112,6 @@ def test_the_quick_loops_agree_with_the_careful_ones_on_damaged_streams(format):
 
 
 def test_a_stream_whose_tables_are_mapped():
-    raw = INPUTS["long runs"] * ((4 << 20) // len(INPUTS["long runs"]) + 1)
+    raw = INPUTS["long runs"] * ((8 << 20) // len(INPUTS["long runs"]) + 1)
     for goal in ("smallest", "fast"):
         assert retropack.decompress(retropack.compress(raw, "lz11", goal)) == raw

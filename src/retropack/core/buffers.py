@@ -47,7 +47,7 @@ def ints(count: int) -> Ints:
 
 def lazy_ints(count: int) -> Ints:
     """The same, but a huge table gets its memory as it is used, so that threads can share the work of clearing it."""
-    if count < 1 << 22:
+    if count < 1 << 23:
         return ints(count)
     return cast(Ints, memoryview(mmap(-1, count * _INT.itemsize, access=ACCESS_COPY)).cast("i"))
 

@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
 
 from retropack.core cimport words
 
-cdef int NO_LINK, MOST_HASH_BITS, SPARE_LINKS, STEPS_A_BYTE
+cdef int NO_LINK, SPARE_LINKS, STEPS_A_BYTE
 
 
 @cython.final

@@ -14,7 +14,6 @@ from retropack.core.matches import Window, find_matches
 
 EVERY = 1 << 30  # as `tries`, the search is exact
 NO_LINK = 0xFFFF  # the longest step that a link holds, which leads to the edge of the widest window or beyond
-MOST_HASH_BITS = 14
 PADDING = bytes(24)  # so that 16 bytes can be compared or hashed at a time, up to the end
 SPARE_LINKS = 512  # beyond the last search, for the grams at the ends of its matches
 STEPS_A_BYTE = 12  # beyond this, sorting suffixes is quicker
@@ -52,7 +51,7 @@ class Chains:
         self.farthest = min(self.farthest, NO_LINK - 1)
 
     def _link_rows(self) -> None:
-        hash_bits = min(MOST_HASH_BITS, words.highest_bit(self.linked | 1) + 2)
+        hash_bits = min(16, words.highest_bit(min(self.linked, max(4096, self.farthest)) | 1) + 2)
         latest = ints(2 << hash_bits)
         with cython.nogil:
             self._link(latest, hash_bits, 0)
@@ -79,7 +78,7 @@ class Chains:
             for side in range(2):
                 # With constant grams, the compiler makes a loop for each pair of rows.
                 hashed = _hash(first, second, _gram(2 + side)) if first_row else _hash(first, second, _gram(side))
-                key = 2 * (hashed >> 49 & mask) + side
+                key = 2 * (hashed >> 48 & mask) + side
                 starts[(first_row + side) * size + pos] = min(pos + none - latest[key], none)
                 latest[key] = pos + none
 

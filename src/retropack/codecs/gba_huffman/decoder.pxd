@@ -17,7 +17,7 @@ cdef class Walker:
     cdef Trace trace
 
     @cython.locals(out=uint8_t[::1], lookup=uint64_t[::1], index_bits=int, pos=Py_ssize_t)
-    cpdef bytes run(self)
+    cpdef bytes run(self, bint nibbles)
     @cython.locals(turn=int)
     cdef int _walk(self, Py_ssize_t node, Py_ssize_t pos) except -1 nogil
     cdef Py_ssize_t _children(self, Py_ssize_t node) noexcept nogil
@@ -29,7 +29,7 @@ cdef class Walker:
 
 
 cdef uint64_t _code_bits(const uint8_t[::1] src, Py_ssize_t body, int64_t bit) noexcept nogil
-@cython.locals(out=uint8_t[::1], pos=Py_ssize_t)
-cpdef bytes pack_nibbles(const uint8_t[::1] symbols)
+@cython.locals(pos=Py_ssize_t)
+cdef void _pack_nibbles(uint8_t[::1] symbols, Py_ssize_t size) noexcept nogil
 @cython.locals(out=uint8_t[::1], word=uint64_t)
 cpdef bytes pack_words(const uint8_t[::1] symbols, int width, int per_word)

@@ -31,8 +31,8 @@ class Walker:
         self.end = 0
         self.furthest_node = 0
 
-    def run(self) -> bytes:
-        """Return the symbols, one a byte."""
+    def run(self, nibbles: bool) -> bytes:
+        """Return the symbols, one a byte, or with `nibbles` two."""
         # A symbol takes a bit at least, so a short input cannot make a large buffer.
         out = bytearray(min(self.count, 8 * (len(self.src) - self.body) + 64) + 32)
         pos = 0
@@ -54,8 +54,10 @@ class Walker:
                     at = self.body + (start >> 5 << 2) + 3 - (start >> 3 & 3)
                     self.trace.token(8 * at + (start & 7), "symbol", 4 * pos // self.per_word, 1, out[pos])
                 pos += 1
+            if nibbles:
+                _pack_nibbles(out, self.count >> 1)
         self.end = self.body + ((self.bit + 31) >> 5 << 2)
-        return words.to_bytes(out, self.count)
+        return words.to_bytes(out, self.count >> nibbles)
 
     def _walk(self, node: int, pos: int) -> int:
         """Follow the bits from `node` to a symbol."""
@@ -156,18 +158,14 @@ def _code_bits(src: Bytes, body: int, bit: int) -> int:
     return words.shift_left(first_two, bit & 31) | words.shift_left(words.load32(src, at + 8), bit & 31) >> 32
 
 
-@cython.boundscheck(False)  # peek64 checks its own reads, and the output has 8 spare bytes
-def pack_nibbles(symbols: Bytes) -> bytes:
-    """Two symbols a byte, low nibble first. The BIOS shifts a leaf's top nibble away."""
-    size = len(symbols) >> 1
-    out = bytearray(size + 8)
-    with cython.nogil:
-        for pos in range(0, size, 4):
-            eight = words.peek64(symbols, 2 * pos) & LOW_NIBBLES
-            eight = (eight | eight >> 4) & EVEN_BYTES
-            eight = (eight | eight >> 8) & EVEN_HALVES
-            words.store64(out, pos, eight | eight >> 16)
-    return words.to_bytes(out, size)
+@cython.boundscheck(False)  # there are two symbols for each byte, and 32 bytes to spare
+def _pack_nibbles(symbols: bytearray, size: int) -> None:
+    """In place, to `size` bytes, low nibble first. The BIOS shifts a leaf's top nibble away."""
+    for pos in range(0, size, 4):
+        eight = words.load64(symbols, 2 * pos) & LOW_NIBBLES
+        eight = (eight | eight >> 4) & EVEN_BYTES
+        eight = (eight | eight >> 8) & EVEN_HALVES
+        words.store64(symbols, pos, eight | eight >> 16)  # its upper half lands on symbols that have been read
 
 
 def pack_words(symbols: Bytes, width: int, per_word: int) -> bytes:

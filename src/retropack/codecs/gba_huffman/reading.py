@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from retropack.codecs import nintendo
 from retropack.codecs.codec import Decoded
-from retropack.codecs.gba_huffman.decoder import Walker, pack_nibbles, pack_words
+from retropack.codecs.gba_huffman.decoder import Walker, pack_words
 from retropack.core.buffers import Bytes
 from retropack.core.errors import cut_short, damaged
 from retropack.core.trace import Trace
@@ -42,13 +42,9 @@ def read(src: Bytes, offset: int, trace: Trace | None, bios: bool) -> Reading:
     count = (size + 3) // 4 * per_word if bios else size * 8 // width
     # The console finishes its last word with whatever follows the stream.
     walker = Walker(src, table, count, count - per_word if bios else count, width, size, trace)
-    symbols = walker.run()
-    if width == 8:
-        data = symbols
-    elif width == 4:
-        data = pack_nibbles(symbols)
-    else:
-        data = pack_words(symbols, width, per_word)
+    data = walker.run(width == 4)
+    if width not in (4, 8):
+        data = pack_words(data, width, per_word)
         warnings.append(f"the console packs {width}-bit symbols wrongly, and this model of how is unverified")
     if walker.end > len(src):
         warnings.append("the last word needs bits from beyond the end of the input; zeros stand in for them")
