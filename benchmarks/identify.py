@@ -1,51 +1,42 @@
-"""`identify` on seeded random formats, and on other encoders' streams while no format has a name.
-
-Usage: python benchmarks/identify.py [COUNT [FIRST_SEED]]
-"""
+"""`identify` on seeded random formats, and on formats of other kinds that games have."""
 
 import statistics
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from harness import SHARED, corpus, table
+from harness import corpus, table
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from identify_support import background, make_case, trial, vector_case, without_names
+from identify_formats import FORMATS
+from identify_support import Case, background, make_case, trial
 
 IMAGE_SIZE = 4 << 20
 VERDICTS = ("recovered", "unusable", "not found", "wrong")
+METHOD = """\
+Each trial packs 1,000 to 16,000 bytes of a file and hides the stream in 4 MiB of noise, padding and other streams.
+Seven dumps in ten may have other bytes around the data. "Recovered" means that the stream's place and bytes are right,
+and that the true description reads new data packed with the found one; "unusable" means only the first."""
 
 
-def seeded(files: list[bytes], image: bytes, seeds: range) -> list[object]:
-    verdicts: Counter[str] = Counter()
-    times = []
-    for seed in seeds:
-        verdict, seconds = trial(make_case(seed, files, image))
-        verdicts[verdict] += 1
-        times.append(seconds)
-        if verdict != "recovered":
-            print(f"seed {seed}: {verdict}", file=sys.stderr)
-    return [len(seeds), *(verdicts[each] for each in VERDICTS), f"{statistics.median(times):.2f}", f"{max(times):.1f}"]
+def row(name: str, cases: Iterable[Case]) -> list[object]:
+    verdicts, times = zip(*map(trial, cases), strict=True)
+    counts = Counter(verdicts)
+    seconds = [f"{statistics.median(times):.2f}", f"{max(times):.1f}"]
+    return [name, len(times), *(counts[each] for each in VERDICTS), *seconds]
 
 
-def vectors(image: bytes) -> Iterator[list[object]]:
-    for path in sorted((SHARED / "vectors/described").glob("*.toml")):
-        with without_names():
-            verdict, seconds = trial(vector_case(path, image))
-        yield [path.stem, verdict, f"{seconds:.2f}"]
-
-
-def main(count: int = 200, first: int = 0) -> None:
-    files = [file for name in ("gba/*", "snes/*.chr", "snes/*.map", "dos/*.raw") for file in corpus(name)]
+def report() -> None:
+    files = [file for pattern in ("gba/*", "snes/*.chr", "snes/*.map", "dos/slab*") for file in corpus(pattern)]
+    files = [file for file in files if len(set(file)) >= 4]
     image = background(files, IMAGE_SIZE)
-    table("Other encoders' streams", ("Format", "Verdict", "CPU seconds"), vectors(image))
-    if count:
-        header = ("Formats", *(each.capitalize() for each in VERDICTS), "Median CPU seconds", "Most")
-        table("Random formats", header, [seeded(files, image, range(first, first + count))])
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    groups = {
+        "Seeded random formats, packed greedily": (make_case(seed, files, image) for seed in range(200)),
+        "Other kinds, packed minimally": (
+            make_case(seed, files, image, text) for seed, text in enumerate(2 * list(FORMATS.values()))
+        ),
+    }
+    header = ("Formats", "Trials", *(each.capitalize() for each in VERDICTS), "Median CPU seconds", "Most")
+    table("Identifying formats", header, (row(*group) for group in groups.items()), METHOD)

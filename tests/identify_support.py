@@ -2,6 +2,7 @@
 
 import random
 import time
+from itertools import takewhile
 from typing import NamedTuple
 from unittest import mock
 
@@ -107,18 +108,24 @@ class Case(NamedTuple):
 
 
 def make_case(seed, files, image, text=None, sizes=(1000, 16000)):
+    """A random description's stream is packed greedily, and that of a given one minimally."""
     rng = random.Random(seed)
+    is_greedy = text is None
     text = text or random_description(rng)
     raw = b""
     while len(set(raw)) < 4:
         raw = piece_of(rng, files, *sizes)
-    stream = Plain(text).greedy(raw, seed % 4 > 0, seed % 5 > 0)
+    if is_greedy:
+        stream = Plain(text).greedy(raw, seed % 4 > 0, seed % 5 > 0)
+    else:
+        raw = raw[: len(raw) & -2]
+        stream = described.from_text("", text.encode()).encode(raw, "smallest")
     before, after = (junk(rng), junk(rng)) if rng.random() < 0.7 else (b"", b"")
     margins = [rng.choice([rng.randbytes(32), rng.randbytes(32), bytes(32), b"\xff" * 32]) for _ in range(2)]
     offset = rng.randrange(32, len(image) - len(stream) - 32) & -4
     image = image[: offset - 32] + margins[0] + stream + margins[1] + image[offset + len(stream) + 32 :]
     new = piece_of(rng, files, 1000, 6000) + bytes(700) + piece_of(rng, files, 1000, 3000)
-    return Case(text, image, offset, before + raw + after, len(before), raw, new)
+    return Case(text, image, offset, before + raw + after, len(before), raw, new[: len(new) & -2])
 
 
 def vector_case(path, image):
@@ -154,8 +161,11 @@ def trial(case):
     else:
         raw = Plain(best.description).decode(case.image, best.offset, best.options.get("size"))
         packed = described.from_text("", best.description.encode()).encode(case.new, "smallest")
-    if (best.offset, raw) != (case.offset, case.raw):
+    fixed = takewhile(lambda item: not isinstance(item[0], str), Plain(case.text).header)
+    if not 0 <= best.offset - case.offset <= len(list(fixed)) or raw != case.raw:
         return "wrong", seconds
+    if best.offset > case.offset:  # as `replace` would, it leaves the first bytes of a signature where they are
+        packed = case.image[case.offset : best.offset] + packed
     try:
         return "recovered" if Plain(case.text).decode(packed, 0, len(case.new)) == case.new else "unusable", seconds
     except Damaged:

@@ -10,8 +10,9 @@ from pathlib import Path
 import art
 import pytest
 from described_support import Plain
-from identify_support import background, make_case, trial
-from support import ROOT, apply_patch, run
+from identify_formats import FORMATS
+from identify_support import background, make_case, trial, vector_case, without_names
+from support import ROOT, apply_patch, run, shared_files
 
 import retropack
 
@@ -49,6 +50,18 @@ def planted(stream):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_formats_are_recovered(seed):
     assert trial(make_case(seed, FILES, filler(), sizes=(2000, 4000)))[0] == "recovered"
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_other_kinds_of_format_are_recovered(kind):
+    assert trial(make_case(1, FILES[:2], filler(), FORMATS[kind], (3000, 4000)))[0] == "recovered"
+
+
+@pytest.mark.parametrize("path", shared_files("vectors/described/*.toml"))
+def test_other_encoders_streams_are_worked_out_without_their_names(path):
+    with without_names():
+        verdict, _ = trial(vector_case(path, filler()))
+    assert verdict == ("not found" if "square_at" in path.read_text() else "recovered")
 
 
 @pytest.mark.parametrize("format", ["lz10", "lz11", "yaz0", "mio0", "kosinski", "prs", "lc-lz2", "gba-huffman", "rnc"])

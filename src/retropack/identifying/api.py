@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from heapq import nlargest
 from typing import NamedTuple
 
 from retropack.codecs import CODECS, RAW, described
@@ -60,6 +61,7 @@ class _Inquiry:
         self.careful = careful
         self.found: list[Identified] = []
         self.failed: list[Lead] = []
+        self.partial: list[Reading] = []
 
     def run(self) -> None:
         material = self.material
@@ -101,9 +103,8 @@ class _Inquiry:
         """The best leads, but none that is much fainter than the best or whose part of the dump is accounted for."""
         ranked = sorted(leads, key=lambda lead: -lead.score)
         for lead in ranked[:most]:
-            if 16 * lead.score >= ranked[0].score and not any(
-                _holds(each, lead) and not _is_vague(each) for each in self.found
-            ):
+            is_explained = any(_holds(each, lead) and not _is_vague(each) for each in self.found)
+            if 16 * lead.score >= ranked[0].score and not is_explained:
                 found = self._at(lead)
                 self.found += found
                 self.failed += [] if found else [lead]
@@ -123,7 +124,9 @@ class _Inquiry:
         if any(not _is_vague(each) for each in named):
             return named
         found = self._first(search.thorough()) if is_worth_more and not stored else []
-        return found or self._first(search.rest()) or named or stored
+        found = found or self._first(search.rest()) or named or stored
+        self.partial += [] if found else search.partial
+        return found
 
     def _first(self, readings: Iterable[Reading]) -> list[Identified]:
         for reading in readings:
@@ -185,12 +188,20 @@ class _Inquiry:
 
     def learnt(self) -> list[str]:
         leads = sorted((lead for lead in self.failed if lead.score >= CLEAR_SCORE), key=lambda lead: -lead.score)
-        if not leads:
+        if not leads and not self.partial:
             return [
                 "No literals of the dump lie in order anywhere in the image. The data may be packed with codes such as "
                 "Huffman's, be changed after unpacking, or come from another image."
             ]
-        return [_told(lead) for lead in leads[:3]]
+        told = [_told(lead) for k, lead in enumerate(leads) if not any(lead.meets(other) for other in leads[:k])][:3]
+        for reading in nlargest(1, self.partial, key=lambda reading: reading.score):
+            if part := self._described(reading):
+                told.append(
+                    f"From 0x{part.offset:X}, the description below gives the dump's bytes 0x{part.dump_offset:X} to "
+                    f"0x{part.dump_offset + part.size:X}, but the stream seems to be longer. If that is all the data, "
+                    f"cut the dump to it. Otherwise a kind of token is missing.\n\n{part.description}"
+                )
+        return told
 
 
 def _told(lead: Lead) -> str:

@@ -68,7 +68,10 @@ def readings(material: Material, guess: Guess, origin: State) -> list[Reading]:
         for body, first in starts
     ]
     operands = solve(material.dump, guess, walks[0][:-1])
-    found: list[Reading] = []
+    wider = _with_wider_length(guess, operands, walks[0][:-1])
+    if wider and material.steps(wider, origin)[-1].pos >= tail[-1].pos and (found := readings(material, wider, origin)):
+        return found
+    found = []
     for (body, first), steps in zip(starts, walks, strict=True):
         missing = {step.shape for step in steps[:-1] if guess.shapes[step.shape].kind == COPY} - operands.keys()
         own = solve(material.dump, guess, steps[:-1]) if missing else operands
@@ -76,6 +79,18 @@ def readings(material: Material, guess: Guess, origin: State) -> list[Reading]:
         found += _endings(material, guess, own, steps[: count + 1], body, first, fills)
     best = nlargest(4, found, key=lambda reading: reading.score)
     return [reading for reading in best if reading.score > best[0].score - 24]
+
+
+def _with_wider_length(guess: Guess, operands: dict[int, Operand], steps: list[Step]) -> Guess | None:
+    """If the bit above a length varies and is no part of an operand, a guess in which it belongs to the length."""
+    for number, operand in operands.items():
+        shape = guess.shapes[number]
+        bit = shape.shift + shape.width
+        is_spare = shape.operand_mask >> bit & 1 and bit not in operand.bits and not shape.high_width
+        if is_spare and len({step.code >> bit & 1 for step in steps if step.shape == number}) > 1:
+            shapes = (*guess.shapes[:number], shape._replace(width=shape.width + 1), *guess.shapes[number + 1 :])
+            return guess._replace(shapes=shapes)
+    return None
 
 
 def substance(data: bytes) -> int:
@@ -106,7 +121,8 @@ def _starts(material: Material, guess: Guess, origin: State, tail: list[Step]) -
     for body, first in likely:
         sizes = headers.size_fields(headers.numbers_before(image, body))
         merits[body, first] += max([0, *(each.bits for each in sizes if first + each.value in places)])
-    return nlargest(MOST_STARTS, likely, key=merits.__getitem__)
+    # Numbers agree by chance too, so the start that is best without them stays.
+    return list(dict.fromkeys([*nlargest(MOST_STARTS, likely, key=merits.__getitem__), *likely[:1]]))
 
 
 def _check(
@@ -166,9 +182,12 @@ def _endings(
     while least > 1 and last - least < 64 + 4096 * (not substance(image[steps[least].at : steps[-1].at])):
         least -= 1
     known = {(step.shape, step.code) for step in steps[:least]}
+    usual = {code for code, uses in Counter((step.shape, step.code) for step in steps[:-1]).items() if uses > 1}
     counts = Counter(step.shape for step in steps[:least])
+    doubt = 0.0
     for count in range(max(1, least), last + 1):
         step, before = steps[count], steps[count - 1]
+        doubt += _doubt(material, guess, before, step, usual)
         if step.shape >= 0 and not counts[step.shape]:  # a shape that only this token has may be a mistake
             unused = guess.shapes[step.shape]._replace(mask=0, wanted=1)
             without = guess._replace(shapes=(*guess.shapes[: step.shape], unused, *guess.shapes[step.shape + 1 :]))
@@ -177,7 +196,7 @@ def _endings(
             mark = _mark(material, guess, step, known)
         known.add((step.shape, step.code))
         fill = next((fill for at, fill in reversed(fills) if at < count), None)
-        score = BYTE_BITS * substance(image[body : step.at]) + start_bits - guess.cost - 4 * bool(fill)
+        score = BYTE_BITS * substance(image[body : step.at]) + start_bits - guess.cost - 4 * bool(fill) - doubt
         score -= sum(
             operands[shape].cost + 6 * (uses == 1) for shape, uses in counts.items() if shape in operands and uses
         )
@@ -187,15 +206,28 @@ def _endings(
             for each in {None, None if cut else mark}:
                 end = each.end if each else step.at
                 fitting = _packed_to(image, packed, end, guess, step, (count, stop) in sizes or bool(each))
-                bits, fields = headers.best_fields(sizes.get((count, stop), []), fitting, body)
+                bits, fields = headers.best_fields(sizes.get((count, stop), []), fitting)
                 if stop != step.pos and not any(field.name == "size" for field in fields):
                     continue
                 if each:
                     bits += each.bits if not fields else -1 if each.weak else each.bits - 11
+                    bits -= (
+                        max(0, steps[count + 1].evidence - step.evidence) if count < last else 0
+                    )  # it also fits as a token
                 elif not fields and count < last:
                     continue
                 total = score + bits + EDGE_BITS * (stop == len(dump)) - 8 * cut - (last - count) / 1024
                 yield Reading(total, guess, operands, steps[:count], body, end, first, stop - first, fill, fields, each)
+
+
+def _doubt(material: Material, guess: Guess, step: Step, after: Step, usual: set[tuple[int, int]]) -> float:
+    """What to take off for a last token that only lengthens a run of one byte, as bytes after the stream may do."""
+    run = material.dump[max(0, step.pos - 2) : after.pos]
+    if run.count(run[:1]) < len(run):
+        return 0
+    if guess.shapes[step.shape].kind != COPY:
+        return 0.75
+    return 0 if (step.shape, step.code) in usual else 0.75 * BYTE_BITS * substance(material.image[step.at : after.at])
 
 
 def _packed_to(
@@ -238,13 +270,14 @@ def _mark(material: Material, guess: Guess, step: Step, known: set[tuple[int, in
         code = walker.code_of(frame.before, frame.bytes, frame.after)
         end = walker.state()[0]
         dropped = shape.size - frame.size
-        if dropped > 0 and any(number == step.shape and other >> dropped == code for number, other in known):
-            continue
+        cuts = [each.size - frame.size for each in guess.shapes]
+        if dropped > 0 and any(cuts[number] >= 0 and other >> cuts[number] == code for number, other in known):
+            continue  # other tokens start like this
         fields = [mask >> dropped for mask in masks] if step.shape >= 0 else [(1 << 8 * frame.bytes) - 1]
         plain = sum(mask.bit_count() for mask in fields if code & mask in (0, mask))
         rough = sum(mask.bit_count() for mask in fields) - plain
         if step.shape >= 0:
-            plain += max(0, (shape.mask >> dropped).bit_count() - 1)
+            plain += max(0, abs((shape.mask >> dropped).bit_count() - 2 * (shape.wanted >> dropped).bit_count()) - 1)
         elif not frame.bytes:
             plain = 4 + frame.before
         around = material.image[step.at : end + 3]

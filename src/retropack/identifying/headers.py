@@ -38,10 +38,12 @@ def numbers_before(image: bytes, body: int) -> list[Number]:
             continue
         stored = int.from_bytes(image[at : at + width], "little" if order == "le" else "big")
         bits: float = WIDTH_BITS[width]
+        if width > 1 and stored < 256:
+            bits -= 3  # its zeros are likelier than other bytes
         if width > 2 and not image[at] and not any(image[max(0, at - 2) : at]):
             bits -= 3 if width == 4 and not at % 4 else 5  # its first zeros may be padding
         if stored > 3:
-            numbers.append(Number(at, width, order, stored, bits - bool(gap) - gap / 3))
+            numbers.append(Number(at, width, order, stored, bits - bool(gap) - gap / 3 - 2 * (gap > 1 and gap % 2)))
     return numbers
 
 
@@ -59,17 +61,15 @@ def packed_fields(numbers: list[Number], body: int) -> Iterator[Field]:
             yield Field("packed", number, origin + number.stored, number.bits - cost - (origin > number.at) / 8, origin)
 
 
-def best_fields(sizes: list[Field], packed: list[Field], body: int) -> tuple[float, tuple[Field, ...]]:
+def best_fields(sizes: list[Field], packed: list[Field]) -> tuple[float, tuple[Field, ...]]:
     """The likeliest header among fields that all agree with one end of the stream, and its evidence."""
     headers: list[tuple[float, tuple[Field, ...]]] = [(0, ()), *((each.bits, (each,)) for each in (*sizes, *packed))]
     for pair in product(sizes, packed):
         first, second = sorted(each.number for each in pair)
         gap = second.at - first.at - first.width
         if gap >= 0:
-            alike = (
-                (first.order == second.order) + (first.width == second.width) + (not gap) + (pair[1].origin == first.at)
-            )
-            headers.append((pair[0].bits + pair[1].bits + 2 * alike - 4, pair))
+            alike = first.order == second.order, first.width == second.width, not gap, pair[1].origin == first.at
+            headers.append((pair[0].bits + pair[1].bits + 3 * sum(alike) - 8, pair))
     return max(headers, key=lambda header: header[0])
 
 
@@ -88,6 +88,11 @@ def header_start(image: bytes, body: int, fields: tuple[Field, ...], targets: Co
         at = start - len(found[0])
         if not at % 4 or not re.search(rb"[a-z]", found[0]):
             return at, False
+    for at in range(max(0, start - 13) & -4, start - 4, 4):
+        if re.match(rb"[A-Z]{3}[A-Z0-9]", image[at : at + 4]) and not re.search(
+            rb"[ -~]{3}", image[max(0, at - 3) : at]
+        ):
+            return at, False  # a longer signature
     if any(each.number[:2] == (start, 3) for each in fields) and start % 4 == 1:
         return start - 1, False  # a type byte fills the word, as in Nintendo's formats
     return start, False

@@ -66,6 +66,9 @@ class Lead(NamedTuple):
     def end(self) -> int:
         return self.offset(self.runs[-1]) + self.runs[-1].length * self.view.spacing // 8
 
+    def meets(self, other: "Lead") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 def find_leads(image: bytes, triples: Triples, view: View, count: int) -> list[Lead]:
     hits = Hits(triples, view.turned(image), view.spacing)
@@ -81,7 +84,7 @@ def find_trails(image: bytes, trails: Iterable[Trails], view: View, count: int) 
     leads: list[Lead] = []
     for score, chain in nlargest(8 * count, found):
         lead = Lead(score, view, _runs(chain, view, 1))
-        if not any(lead.start < other.end and other.start < lead.end for other in leads):
+        if not any(map(lead.meets, leads)):
             leads.append(lead)
     return leads[:count]
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from heapq import nlargest
+from itertools import combinations
 from typing import NamedTuple
 
+from retropack.identifying.operands import sources
 from retropack.identifying.seeds import Root
 from retropack.identifying.shapes import COPY, Catalogue, Guess, exceptions, new_shapes, other_lengths
 from retropack.identifying.walking import ALL, Material, State, Step, states
@@ -11,6 +13,7 @@ from retropack.identifying.walking import ALL, Material, State, Step, states
 STRETCH = 150  # the tokens that are walked from each seed
 MOST_SHAPES = 24
 BEAM = 4
+SHAPE_COST = 10  # about what a shape adds to the cost of a guess
 
 
 class Rated(NamedTuple):
@@ -31,9 +34,8 @@ def learn(material: Material, roots: list[Root], wide: bool) -> list[Rated]:
             for steps in _stops(material, guess, seeds, wide):
                 for score, child in _proposals(material, guess, steps, seeds, STRETCH, 4, wide):
                     if score - child.cost > worth:
-                        children[child.flags, child.unit, frozenset(child.shapes)] = Rated(
-                            score - child.cost, child, seeds
-                        )
+                        key = child.flags, child.unit, frozenset(child.shapes)
+                        children[key] = Rated(score - child.cost, child, seeds)
         if not children:
             break
         beam = nlargest(BEAM, children.values(), key=lambda child: child.worth)
@@ -46,27 +48,64 @@ def extend(material: Material, guess: Guess, origin: State) -> list[Guess]:
 
     The result comes first. Others follow that add a shape for the last few tokens, where little is left to prove it.
     """
+    guess = _simplified(material, guess, origin)
     steps = material.steps(guess, origin)
+    solved = 0  # how many tokens the sources were worked out from
     while len(guess.shapes) < MOST_SHAPES and not (steps[-1].pos == len(material.dump) and _is_sound(steps)):
+        if len(steps) > 2 * solved:
+            solved = len(steps)
+            guess = guess._replace(sources=sources(material.dump, guess, steps[:-1]) or guess.sources)
+            steps = material.steps(guess, origin)
         walks = []
         for _, child in _proposals(material, guess, steps, None, 2000, 0, True):
             walker = material.using(child)
             walker.go(*origin)
             walker.walk(ALL)
             if walker.pos > steps[-1].pos or walker.pos == len(material.dump):
-                walks.append(
-                    (
-                        walker.evidence - child.cost + 8 * (walker.pos == len(material.dump) and not walker.cut),
-                        walker.evidence,
-                        child,
-                    )
-                )
+                is_exact = walker.pos == len(material.dump) and not walker.cut
+                walks.append((walker.evidence - child.cost + 8 * is_exact, walker.evidence, child))
         walks.sort(reverse=True)
         if not walks or walks[0][1] - steps[-1].evidence < walks[0][2].cost - guess.cost + 12:
             return [guess, *(child for _, _, child in walks[:BEAM])]
-        guess = walks[0][2]
+        guess = _simplified(material, walks[0][2], origin)
         steps = material.steps(guess, origin)
     return [guess]
+
+
+def _simplified(material: Material, guess: Guess, origin: State) -> Guess:
+    """Fewer shapes that get as far. A length that was first taken too narrow has gathered exceptions since."""
+    walker = material.using(guess)
+    walker.go(*origin)
+    walker.walk(ALL)
+    pos, evidence = walker.pos, walker.evidence
+    for simpler in _mergers(material, guess, origin):
+        walker = material.using(simpler)
+        walker.go(*origin)
+        walker.walk(ALL)
+        if walker.pos >= pos and walker.evidence >= evidence - 4 and not walker.cut:
+            return _simplified(material, simpler._replace(cost=max(0, guess.cost - SHAPE_COST)), origin)
+    return guess
+
+
+def _mergers(material: Material, guess: Guess, origin: State) -> Iterator[Guess]:
+    """A guess without one of its shapes, which is left to a later one; or with one shape in the place of two."""
+    shapes = guess.shapes
+    for (k, one), (slot, other) in combinations(enumerate(shapes), 2):
+        if one.kind == other.kind == COPY and one[:3] == other[:3]:
+            mask = one.mask & other.mask & ~(one.wanted ^ other.wanted)
+            merged = other._replace(mask=mask, wanted=other.wanted & mask)
+            before, after = (*shapes[:k], *shapes[k + 1 : slot]), shapes[slot + 1 :]
+            yield guess._replace(shapes=(*before, merged, *after))
+            step = next((step for step in material.steps(guess, origin, 2000)[:-1] if step.shape in (k, slot)), None)
+            if step:
+                catalogue = other_lengths(merged)
+                walker = material.using(guess._replace(shapes=(*before, merged, *after)))
+                walker.go(*step.state)
+                found = walker.propose(catalogue.table, catalogue.costs, slot - 1, 0, states([origin]), ALL)
+                for entry, wanted, base, _ in nlargest(4, found, key=lambda it: it[3] - catalogue.cost(it[0], it[2])):
+                    shape = catalogue.chosen(entry, wanted, base)
+                    if not shape.width or 1 << shape.shift & ~(one.operand_mask & other.operand_mask):
+                        yield guess._replace(shapes=(*before, shape, *after))
 
 
 def _is_sound(steps: list[Step]) -> bool:

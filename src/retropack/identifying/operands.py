@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby, product, takewhile
+from itertools import accumulate, chain, groupby, product, takewhile
 from typing import NamedTuple
 
 from retropack.codecs.described.tokens import DISTANCE, POSITION, VALUE
 from retropack.identifying.seeds import spread
-from retropack.identifying.shapes import COPY, Guess, Shape
+from retropack.identifying.shapes import COPY, Guess, Shape, Source
 from retropack.identifying.walking import Step
 
 SAMPLES = 32
@@ -66,12 +66,26 @@ def solve(dump: bytes, guess: Guess, steps: Sequence[Step]) -> dict[int, Operand
         if guess.shapes[step.shape].kind == COPY:
             uses.setdefault(step.shape, []).append(step)
     solved: dict[int, Operand] = {}
+    first = steps[0].pos if steps else 0
     for number in sorted(uses, key=lambda number: -len(uses[number])):
         shape = guess.shapes[number]
         samples = _samples(shape, uses[number])
         candidates = _candidates(dump, shape, guess.unit, samples, list(solved.values()))
-        solved[number] = _best(dump, guess.unit, samples, sorted(candidates, key=lambda operand: operand.cost))
+        solved[number] = _best(dump, first, guess.unit, samples, sorted(candidates, key=lambda operand: operand.cost))
     return solved
+
+
+def sources(dump: bytes, guess: Guess, steps: Sequence[Step]) -> tuple[Source, ...]:
+    """The operands that enough copies bear out, in the form that a walker takes."""
+    found = []
+    for number, operand in solve(dump, guess, steps).items():
+        uses = spread([step for step in steps if step.shape == number], SAMPLES)
+        right = {step.code for step in uses if operand.agrees(dump, step, guess.unit)}
+        pieces = _pieces(operand.bits)
+        if operand.kind != VALUE and len(pieces) <= 3 and len(right) >= max(3, len({each.code for each in uses}) // 2):
+            ring = (operand.kind == POSITION) << len(operand.bits)
+            found.append(Source(guess.shapes[number].size, ring, operand.sign, operand.base, *chain(*pieces)))
+    return tuple(found)
 
 
 def _samples(shape: Shape, steps: list[Step]) -> list[Step]:
@@ -85,7 +99,7 @@ def _samples(shape: Shape, steps: list[Step]) -> list[Step]:
     return samples[::-1]  # the first ones may read from a fill
 
 
-def _best(dump: bytes, unit: int, samples: list[Step], candidates: list[Operand]) -> Operand:
+def _best(dump: bytes, first: int, unit: int, samples: list[Step], candidates: list[Operand]) -> Operand:
     best, least = candidates[0], float("inf")
     for operand in candidates:
         loss = operand.cost
@@ -93,17 +107,20 @@ def _best(dump: bytes, unit: int, samples: list[Step], candidates: list[Operand]
             if loss >= least:
                 break
             if not operand.agrees(dump, step, unit):
-                loss += MATCH * (0.6 if _may_be_fill(dump, step, operand, unit) else 1)
+                loss += MATCH * (0.6 if _may_be_fill(dump, step, operand, unit, first) else 1)
+            elif operand.kind != VALUE and operand.distance(step, unit) > step.pos - first:
+                loss += 2  # it needs a fill, though the dump has the same bytes before the data
         if loss < least:
             best, least = operand, loss
     return best
 
 
-def _may_be_fill(dump: bytes, step: Step, operand: Operand, unit: int) -> bool:
+def _may_be_fill(dump: bytes, step: Step, operand: Operand, unit: int, first: int) -> bool:
     if operand.kind == VALUE:
         return False
-    outside = dump[step.pos : step.pos + min(step.length, operand.distance(step, unit) - step.pos)]
-    return operand.distance(step, unit) > step.pos and outside.count(outside[:1]) == len(outside)
+    reach = operand.distance(step, unit) - (step.pos - first)
+    outside = dump[step.pos : step.pos + min(step.length, reach)]
+    return reach > 0 and outside.count(outside[:1]) == len(outside)
 
 
 def _candidates(dump: bytes, shape: Shape, unit: int, samples: list[Step], others: list[Operand]) -> Iterator[Operand]:

@@ -1,8 +1,11 @@
 """Works out the stream at one lead, from the first guesses to a reading that accounts for the lead."""
 
+from collections import Counter
 from collections.abc import Iterator
+from heapq import nlargest
 
 from retropack.identifying.bounds import Reading, readings, substance
+from retropack.identifying.headers import numbers_before
 from retropack.identifying.leads import BYTES, Lead
 from retropack.identifying.learning import Rated, extend, learn
 from retropack.identifying.seeds import Root, doubtful_roots, sure_roots
@@ -12,6 +15,8 @@ from retropack.identifying.walking import ALL, Material, State
 IN_STEP = 24  # the evidence that shows a seed to be right
 ENOUGH = 48  # the evidence of its literals, less the cost of its guess, that a reading must have
 MOST_ORIGINS = 3
+CLEARLY_WORSE = 80  # in a reading's score
+MOST_UNPROVED = 50  # the cost of a guess whose stream shows no end
 
 
 class Search:
@@ -23,6 +28,7 @@ class Search:
         self.sure = sure_roots(material, lead)
         self.tried: set[tuple[Guess, State]] = set()
         self.unbounded: list[Reading] = []
+        self.partial: list[Reading] = []  # these are right as far as they go, but the stream seems to go on
 
     def usual(self) -> Iterator[Reading]:
         yield from self._stage(self.sure, False)
@@ -35,17 +41,22 @@ class Search:
 
     def rest(self) -> list[Reading]:
         """Those that were held back, since one of their ends is in doubt."""
-        return sorted(self.unbounded, key=lambda reading: -reading.score)
+        return self._best_first(self.unbounded)
+
+    def _best_first(self, found: list[Reading]) -> list[Reading]:
+        """Without those that explain far less of the image than another does, and so must be a part of a stream."""
+        least = max((each.score for each in (*found, *self.unbounded, *self.partial)), default=0) - CLEARLY_WORSE
+        return sorted((each for each in found if each.score >= least), key=lambda reading: -reading.score)
 
     def _stage(self, roots: list[Root], wide: bool) -> Iterator[Reading]:
         material = self.material
         for rated in learn(material, roots, wide) if roots else ():
-            found = [
-                each
-                for each in _readings(material, rated, self.tried, self.lead.score // 24)
-                if _is_whole(material, self.lead, each)
-            ]
-            found.sort(key=lambda reading: -reading.score)
+            found: list[Reading] = []
+            for each in _readings(material, rated, self.tried, self.lead.score // 24):
+                if _evidence(material, each) >= ENOUGH + self.lead.score // 24:
+                    is_whole = _spans(material, self.lead, each) and not _breaks_off(material, each)
+                    (found if is_whole else self.partial).append(each)
+            found = self._best_first(found)
             if found and _is_bounded(found[0], len(material.dump)):
                 yield from found
             else:
@@ -61,20 +72,35 @@ def _is_bounded(reading: Reading, size: int) -> bool:
 
 
 def _readings(material: Material, rated: Rated, tried: set[tuple[Guess, State]], least: int) -> Iterator[Reading]:
-    passed = -1
-    for origin in _origins(material, rated):
-        for guess in extend(material, rated.guess, origin) if origin.pos > passed else ():
+    for origin, guesses in _extended(material, rated):
+        for guess in guesses:
             walker = material.using(guess)
             walker.go(*origin)
             walker.walk(ALL)
-            passed = max(passed, walker.pos)
             if walker.evidence - guess.cost > least + 12 and (guess._replace(cost=0), origin) not in tried:
                 tried.add((guess._replace(cost=0), origin))
                 yield from readings(material, guess, origin)
 
 
+def _extended(material: Material, rated: Rated) -> Iterator[tuple[State, list[Guess]]]:
+    """A guess as it is improved from each origin. What a later origin teaches may get an earlier one through."""
+    passed = -1
+    for origin in _origins(material, rated):
+        if origin.pos > passed:
+            guesses = extend(material, rated.guess, origin)
+            yield origin, guesses
+            if guesses[0].sources and len(guesses[0].shapes) > len(rated.guess.shapes):
+                for earlier in _origins(material, rated._replace(guess=guesses[0]))[:1]:
+                    if earlier.pos < origin.pos:
+                        yield earlier, extend(material, guesses[0], earlier)
+            walker = material.using(guesses[0])
+            walker.go(*origin)
+            walker.walk(ALL)
+            passed = walker.pos
+
+
 def _origins(material: Material, rated: Rated) -> list[State]:
-    """The first seeds from which the guess keeps in step, leaving out those that an earlier one leads to."""
+    """The seeds from which the guess does best, in order, leaving out those that an earlier one leads to."""
     walker = material.using(rated.guess)
     walks = []
     for seed in sorted(rated.seeds, key=lambda seed: seed.pos):
@@ -84,19 +110,46 @@ def _origins(material: Material, rated: Rated) -> list[State]:
     origins, passed = [], -1
     for seed, evidence, stop in walks:
         if evidence >= IN_STEP and stop > passed:
-            origins.append(seed)
+            origins.append((evidence, seed))
             passed = stop
-    return origins[:MOST_ORIGINS]
+    return sorted((seed for _, seed in nlargest(MOST_ORIGINS, origins)), key=lambda seed: seed.pos)
 
 
-def _is_whole(material: Material, lead: Lead, reading: Reading) -> bool:
-    """Whether a reading is a whole stream, and not just the part of one that a flawed guess gets through."""
+def _evidence(material: Material, reading: Reading) -> float:
     walker = material.using(reading.guess)
     walker.start(reading.body, reading.first)
     walker.walk(len(reading.steps))
-    if walker.evidence - reading.guess.cost < ENOUGH + lead.score // 24:
+    return walker.evidence - reading.guess.cost
+
+
+def _has_size(reading: Reading) -> bool:
+    return sum(field.bits for field in reading.fields) >= 12 and any(field.name == "size" for field in reading.fields)
+
+
+def _breaks_off(material: Material, reading: Reading) -> bool:
+    """Whether nothing sure ends a reading, and the rest of the dump may come from a token that it does not know."""
+    stop = reading.first + reading.size
+    if stop == len(material.dump) or any(field.bits > 6 for field in reading.fields):
         return False
-    if sum(field.bits for field in reading.fields) >= 12 and any(field.name == "size" for field in reading.fields):
+    numbers = [each for each in numbers_before(material.image, reading.body) if each.bits > 12]
+    room = len(material.dump) - reading.first
+    if any(each.stored == room for each in numbers):
+        return True
+    if reading.mark and reading.mark.bits >= 16:
+        return False
+    if not reading.mark:
+        uses = Counter(step.shape for step in reading.steps)
+        cost = reading.guess.cost + sum(operand.cost for operand in reading.operands.values())
+        is_longer = any(reading.size < each.stored < min(room, reading.size + 4096) for each in numbers)
+        if is_longer or cost > MOST_UNPROVED or min(uses.values()) == 1:
+            return True
+    repeat = material.dump[stop : stop + material.matches[stop]]
+    return len(repeat) >= 4 and len(set(repeat)) > 1 and not _starts_anew(material, reading)
+
+
+def _spans(material: Material, lead: Lead, reading: Reading) -> bool:
+    """Whether a reading has all of a lead's literals, and not just those that a flawed guess gets through."""
+    if _has_size(reading):
         return True
     stop = reading.first + reading.size
     dump = material.dump

@@ -34,7 +34,11 @@ def sure_roots(material: Material, lead: Lead) -> list[Root]:
         roots = list(_bit_roots(material.image, lead))
     merits = [_merit(material, root) - root.guess.cost for root in roots]
     best = max([1, *merits])
-    return [root for merit, root in sorted(zip(merits, roots, strict=True), reverse=True) if merit >= best / 2][:8]
+    ranked = sorted(zip(merits, roots, strict=True), reverse=True)
+    # Merits are a poor guide between different kinds of format, so the best of each kind stays.
+    kinds = {(root.guess.style, root.guess.unit): root for merit, root in reversed(ranked) if merit >= best / 6}
+    likely = [root for merit, root in ranked if merit >= best / 2][:8]
+    return likely + [root for root in kinds.values() if root not in likely]
 
 
 def doubtful_roots(material: Material, lead: Lead) -> Iterator[Root]:

@@ -63,12 +63,31 @@ class Shape(NamedTuple):
         return (1 << self.size) - 1 & ~self.mask & ~self.length_mask
 
 
+class Source(NamedTuple):
+    """How a code of `size` bits says where its copy comes from: base + sign * field, in a `ring` or else as a distance.
+
+    The field has up to three pieces, the highest first.
+    """
+
+    size: int
+    ring: int
+    sign: int
+    base: int
+    high_shift: int = 0
+    high_width: int = 0
+    middle_shift: int = 0
+    middle_width: int = 0
+    low_shift: int = 0
+    low_width: int = 0
+
+
 class Guess(NamedTuple):
     style: int
     flags: Flags
     unit: int
     shapes: tuple[Shape, ...]
     cost: float = 0
+    sources: tuple[Source, ...] = ()
 
 
 Entry = tuple[tuple[int, ...], float]  # the fields of a shape, and its cost
@@ -81,7 +100,7 @@ class Catalogue:
         self.entries = list(entries)
         self.usual = set(usual)
         self.table = table(shape for shape, _ in self.entries)
-        self.costs = bytes(round(cost) for _, cost in self.entries)
+        self.costs = bytes(max(0, round(cost)) for _, cost in self.entries)
 
     def chosen(self, entry: int, wanted: int, base: int) -> Shape:
         return Shape(*self.entries[entry][0])._replace(wanted=wanted, base=base)
@@ -111,7 +130,7 @@ def _frames(style: int, prefix: int, wide: bool) -> Iterator[tuple[Shape, float]
         return Shape(before, count, after, (1 << fixed) - 1 << size - fixed | low, 0, COPY), cost
 
     if style == BITS:
-        for more in range(4 if wide else 1):
+        for more in range(5 if wide else 1):
             for rest in range(0 if wide else 5, min(33 if wide and not more else 25, 35 - prefix - more)):
                 yield frame(prefix + more + rest, 0, 0, prefix + more, 8 + 3 * more)
         return
@@ -143,7 +162,9 @@ def _with_lengths(frame: Shape, cost: float, last: int) -> Iterator[Entry]:
     for width in range(1, 11):
         for shift in sorted({*edges, *(edge - width for edge in edges)}):
             if 0 <= shift <= size - width and not mask >> shift & (1 << width) - 1:
-                yield (*head, last, kind, shift, width, 1, 0, 0, 0), cost + width / 8
+                rest = size - mask.bit_count() - width  # a token without a distance has nothing else, or a byte
+                saving = 1.5 * (rest in (0, 8) and frame.bytes > 0)
+                yield (*head, last, kind, shift, width, 1, 0, 0, 0), cost + width / 8 - saving
                 yield (*head, (1 << width) + 3, kind, shift, width, -1, (1 << width) - 1, 0, 0), cost + 3 + width / 8
 
 
@@ -182,8 +203,15 @@ def exceptions(style: int, shape: Shape, mask: int, extreme: bool) -> Catalogue:
             if not longer.mask >> shift & 255:
                 entries.append((longer._replace(shift=shift, width=8, base=0, wanted=300), 5 + shift / 8))
         entries += _with_lengths(longer, 13, 20)
+        if style != BITS and same.bytes < 4:  # or two more bytes, in either order
+            longest = same._replace(mask=same.mask << 16, bytes=same.bytes + 2, base=0, wanted=300)
+            entries += [(longest._replace(width=16), 9), (longest._replace(shift=8, width=8, high_width=8), 9)]
         if same.bytes > 1 and not same.mask & 255:
             entries += _with_lengths(same._replace(bytes=same.bytes - 1, mask=same.mask >> 8), 13, 20)
     if extreme:
         entries += _with_lengths(same, 13, 20)
+    if extreme and style == BITS and (after := (same.mask & -same.mask).bit_length() - 1) > 0:
+        for kept in {0, 8} - {after}:  # the code stops after the special value, or a byte later
+            cut = same._replace(before=same.before - after + kept, mask=same.mask >> after << kept)
+            entries += _with_lengths(cut, 11, 20)
     return Catalogue(entries, (0, 1, 2, 3, ends[1], ends[1] + 1))

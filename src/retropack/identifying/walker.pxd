@@ -5,13 +5,14 @@ from retropack.core cimport words
 
 cdef int RUN, COPY, FITS, UNKNOWN, WRONG, PROOF, GLANCE
 cdef Py_ssize_t BEFORE, BYTES, AFTER, MASK, WANTED, KIND, SHIFT, WIDTH, SIGN, BASE, HIGH_SHIFT, HIGH_WIDTH, SHAPE
+cdef Py_ssize_t CODE_SIZE, RING, SOURCE_SIGN, SOURCE_BASE, PIECES, SOURCE
 
 
 @cython.final
 cdef class Walker:
-    cdef const uint8_t[::1] image, dump, surprise, turned
-    cdef const int[::1] longest, may
-    cdef int64_t[::1] shapes
+    cdef const uint8_t[::1] image, dump, costs, turned
+    cdef const int[::1] longest, near, may
+    cdef int64_t[::1] shapes, sources
     cdef int word_size, unit, left
     cdef bint low_first, big_endian, early
     cdef uint64_t held
@@ -34,7 +35,12 @@ cdef class Walker:
     cdef inline int64_t _signed_field(self, Py_ssize_t shape, int64_t code) noexcept
     @cython.locals(shape=Py_ssize_t)
     cdef bint _token(self) noexcept
-    @cython.locals(length=int64_t, worth=int64_t, k=int64_t, byte=int64_t)
+    @cython.locals(
+        shape=Py_ssize_t, source=Py_ssize_t, row=Py_ssize_t, piece=Py_ssize_t, k=Py_ssize_t, pos=int64_t,
+        size=int64_t, more=int64_t, value=int64_t, width=int64_t, distance=int64_t, same=int64_t
+    )
+    cdef int64_t _sourced(self, int64_t length) noexcept
+    @cython.locals(length=int64_t, worth=int64_t, k=int64_t, byte=int64_t, is_greedy=bint)
     cdef int _step(self) noexcept
     @cython.locals(count=int64_t)
     cpdef int64_t walk(self, int64_t most) noexcept
@@ -49,5 +55,5 @@ cdef class Walker:
     cpdef list starts(self, int64_t reach)
 
 
-@cython.locals(surprise=uint8_t[::1], may=int[::1], run=Py_ssize_t, pos=Py_ssize_t)
-cpdef tuple survey(const uint8_t[::1] dump, const int[::1] longest, const int[::1] near, const uint8_t[::1] costs)
+@cython.locals(may=int[::1], run=Py_ssize_t, pos=Py_ssize_t)
+cdef object _most_copied(const uint8_t[::1] dump, const int[::1] longest)

@@ -1,7 +1,8 @@
 """Follows a stream through the dump with a guess at its tokens, and weighs how well they fit.
 
-A guess knows each token's size and length, but not yet where a copy reads from. Literals must equal the dump, and each
-is evidence worth as many bits as it is surprising. A copy only has to be no longer than the dump allows there.
+Literals must equal the dump, and each is evidence worth as many bits as it is surprising. A copy only has to be no
+longer than the dump allows there. It is evidence if it is just that long, and more so if the guess already has a
+source, a way to read where a copy comes from, that leads to the right bytes.
 A state is (offset in the image, flag bits in hand, their count, place in the dump).
 """
 
@@ -20,28 +21,32 @@ FITS, UNKNOWN, WRONG = 0, 1, 2  # how a token, and so a walk, turns out
 # The columns of a shape, as in `shapes.Shape`, and their count. In a catalogue, WANTED holds the last base to try.
 BEFORE, BYTES, AFTER, MASK, WANTED, KIND = 0, 1, 2, 3, 4, 5
 SHIFT, WIDTH, SIGN, BASE, HIGH_SHIFT, HIGH_WIDTH, SHAPE = 6, 7, 8, 9, 10, 11, 12
+# The same for a source, as in `shapes.Source`. Each of three pieces has a shift and a width.
+CODE_SIZE, RING, SOURCE_SIGN, SOURCE_BASE, PIECES, SOURCE = 0, 1, 2, 3, 4, 10
 PROOF = 24  # with this much evidence after a copy, a walk is taken to be in step with the stream
 GLANCE = 48  # the tokens that a proposal is first tried on
 
 
 class Walker:
-    """For each place in the dump: a literal's `surprise`, the `longest` match, and the most that a copy `may` take."""
+    """For each place in the dump: the `longest` match, the longest one that is `near`, and what each byte `costs`."""
 
-    def __init__(self, image: Bytes, dump: Bytes, surprise: Bytes, longest: Ints, may: Ints) -> None:
+    def __init__(self, image: Bytes, dump: Bytes, longest: Ints, near: Ints, costs: Bytes) -> None:
         self.image = image
         self.dump = dump
-        self.surprise = surprise
         self.longest = longest
-        self.may = may
+        self.near = near
+        self.costs = costs
+        self.may = _most_copied(dump, longest)
         self.turned = REVERSED
         self.cut = False  # whether the last token ran past the end of the dump
         self.at = self.held = self.left = self.pos = 0
         self.shape = self.code = self.length = self.evidence = self.proved = self.outcome = 0
 
-    def guess(self, flags: Flags, unit: int, shapes: Ints) -> None:
+    def guess(self, flags: Flags, unit: int, shapes: Ints, sources: Ints) -> None:
         self.word_size, self.low_first, self.big_endian, self.early = flags
         self.unit = unit
         self.shapes = shapes
+        self.sources = sources
 
     def go(self, at: int, held: int, left: int, pos: int) -> None:
         self.at, self.held, self.left, self.pos = at, held, left, pos
@@ -118,6 +123,33 @@ class Walker:
         self.shape = -SHAPE
         return False
 
+    @cython.boundscheck(False)  # `row` is where a source starts, and the copy lies within the dump
+    def _sourced(self, length: int) -> int:
+        """What it is worth if a source fits the copy at hand. A longer code may start as the source's does."""
+        shape, pos = self.shape, self.pos
+        size = self.shapes[shape + BEFORE] + 8 * self.shapes[shape + BYTES] + self.shapes[shape + AFTER]
+        for source in range(len(self.sources) // SOURCE):
+            row = source * SOURCE
+            more = size - self.sources[row + CODE_SIZE]
+            if more < 0:
+                continue
+            value = 0
+            for piece in range(3):
+                k = row + PIECES + 2 * piece
+                width = self.sources[k + 1]
+                value = value << width | self.code >> self.sources[k] + more & (1 << width) - 1
+            value = self.sources[row + SOURCE_BASE] + self.sources[row + SOURCE_SIGN] * value
+            if self.sources[row + RING]:
+                value = (pos // self.unit - value - 1 & self.sources[row + RING] - 1) + 1
+            distance = value * self.unit
+            same = 0
+            while 0 < distance <= pos and same < length and self.dump[pos + same] == self.dump[pos + same - distance]:
+                same += 1
+            if same == length:
+                # Where the dump repeats itself closely, nearly any distance fits.
+                return min(8, 2 * length) if self.near[pos] < min(4, length) else 3 if distance <= 16 else 1
+        return 0
+
     @cython.boundscheck(False)  # the caller has checked `pos`, and a token is cut at the end of the dump
     def _step(self) -> int:
         if not self._token():
@@ -130,14 +162,16 @@ class Walker:
         if kind == COPY:
             if length > self.may[self.pos]:
                 return WRONG
-            worth = 1 if self.length == self.longest[self.pos] else 0
+            is_greedy = 0 <= self.longest[self.pos] - self.length < self.unit
+            worth = words.highest_bit(length // self.unit | 2) if is_greedy else 0
+            worth += self._sourced(length)
             self.proved = max(self.proved, 0)
         else:
             for k in range(length):
                 byte = self._byte(self.at - self.length + k) if kind == RUN else self.code >> 8 * (self.unit - 1 - k)
                 if byte & 255 != self.dump[self.pos + k]:
                     return WRONG
-                worth += self.surprise[self.pos + k]
+                worth += self.costs[byte & 255] if self.near[self.pos + k] < 4 else 0
         self.cut = length < self.length
         self.pos += length
         self.evidence += worth
@@ -243,14 +277,12 @@ class Walker:
         return found
 
 
-def survey(dump: Bytes, longest: Ints, near: Ints, costs: Bytes) -> tuple[bytearray, Ints]:
-    """Return a Walker's `surprise` and `may`, given the longest matches anywhere and nearby, and each byte's cost."""
-    result = bytearray(len(dump)), array("i", longest)
-    surprise, may = result
+def _most_copied(dump: Bytes, longest: Ints) -> Ints:
+    """More than the longest match, since a copy may repeat a value, or start in a fill and go on into the output."""
+    result = array("i", longest)
+    may = result
     run = 0
     for pos in range(len(dump) - 1, -1, -1):
-        surprise[pos] = costs[dump[pos]] if near[pos] < 4 else 0
         run = run + 1 if pos + 1 < len(dump) and dump[pos] == dump[pos + 1] else 1
-        # A copy may also be a repeated value, or start in a fill before the output and go on into it.
         may[pos] = max(may[pos], run + (longest[pos + run] if pos + run < len(dump) else 0))
     return result

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from retropack.core.buffers import Ints
 from retropack.core.matches import Window, find_matches
 from retropack.identifying.shapes import NO_FLAGS, Guess, table
-from retropack.identifying.walker import Walker, survey
+from retropack.identifying.walker import Walker
 
 ALL = 1 << 30  # tokens
 
@@ -55,11 +55,10 @@ class Material:
     def _walker(self) -> Walker:
         size, matches = len(self.dump), self.matches
         costs = bytes(min(8, round(math.log2(size / max(1, self.dump.count(byte))))) for byte in range(256))
-        surprise, may = survey(self.dump, matches[:size], matches[size:], costs)
-        return Walker(self.image, self.dump, surprise, matches[:size], may)
+        return Walker(self.image, self.dump, matches[:size], matches[size:], costs)
 
     def using(self, guess: Guess) -> Walker:
-        self._walker.guess(guess.flags, guess.unit, table(guess.shapes))
+        self._walker.guess(guess.flags, guess.unit, table(guess.shapes), table(guess.sources))
         return self._walker
 
     def steps(self, guess: Guess, state: State, most: int = ALL, until: int = ALL) -> list[Step]:

@@ -13,6 +13,8 @@ from retropack.identifying.bounds import Reading
 from retropack.identifying.operands import Operand, field
 from retropack.identifying.shapes import LITERAL, NO_FLAGS, RUN, Shape
 
+MOST_TABLE_BITS = 4  # a length this narrow may index a table, whose last entries grow faster than the first
+
 
 class Writing:
     """`text` is the description, and `notes` say what is undetermined."""
@@ -160,9 +162,13 @@ class _Field:
         self.letters |= {bit: letter.upper() if k < turn else letter for k, bit in enumerate(self.bits)}
         self.unseen_ends: list[dict[int, str]] = []
         if width and not top and low and (letter == "d" or base > 0 or sign < 0):
-            both = letter == "l" and len(bits) >= 8 and low > 1  # in a byte of its own, 1 may be special too
+            both = letter == "l" and low > 1  # 1 may be special too
             self.unseen_ends.append(dict.fromkeys(self.bits[: width - both], "0"))
-        if width and high < top + (1 << width) - 1 == (1 << len(bits)) - 1:
+        if letter == "l" and len(bits) <= MOST_TABLE_BITS:
+            digits = f"{high - top:0{width}b}"
+            above = (digits[:k] + "1" for k in range(width) if digits[k] == "0")
+            self.unseen_ends += [dict(zip(self.bits, start, strict=False)) for start in above]
+        elif width and high < top + (1 << width) - 1 == (1 << len(bits)) - 1:
             self.unseen_ends.append(dict.fromkeys(self.bits, "1"))
 
     @property
