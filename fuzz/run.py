@@ -25,6 +25,8 @@ SHARES = {
     "toml": 0.06,
     "description": 0.1,
     "described_stream": 0.06,
+    "dump": 0.03,
+    "hidden_stream": 0.03,
     "sca": 0.03,
     "binary": 0.06,
     **dict.fromkeys(("palette", "picture", "tiled", "clip", "tune", "lock_file"), 0.03),

@@ -153,6 +153,28 @@ def described_stream(data: bytes) -> object:
     return description(DESCRIPTIONS[data[0] % len(DESCRIPTIONS)] + b"\0" + data[1:])
 
 
+def dump(data: bytes) -> object:
+    """An image and then a dump, whose size the first byte gives. Whatever is found must unpack to what it claims."""
+    image, raw = data[1 : -data[0] or None], data[-data[0] :]
+    found = retropack.identify(exact(image), exact(raw))
+    for each in found:
+        codec = named(each.format) if each.format else described.from_text("found.toml", str(each.description).encode())
+        try:
+            back = codec.decode(image, each.offset, None, **codec.settle("read", each.options))[0]
+        except retropack.Error as error:
+            raise AssertionError("a stream that was found is refused") from error
+        shared = raw[max(0, each.dump_offset) :][: each.size]
+        assert len(back) == each.size and back.startswith(shared, max(0, -each.dump_offset))
+    return found
+
+
+def hidden_stream(data: bytes) -> object:
+    """The bytes are packed with a sound description, and their stream is looked for."""
+    raw = data[1:256]
+    packed = described.from_text("", DESCRIPTIONS[data[0] % len(DESCRIPTIONS)]).encode(raw, "fast")
+    return dump(bytes([len(raw)]) + b"junk" + packed + raw)
+
+
 def sca(data: bytes) -> object:
     """The bytes are the start of a file that is long enough for two frames."""
     return read_sca(data + bytes(2 * 6912))
@@ -167,7 +189,19 @@ def binary(data: bytes) -> object:
 TARGETS: dict[str, Callable[[bytes], object]] = (
     {
         target.__name__: target
-        for target in (decoder, encoder, header, rom, toml, description, described_stream, sca, binary)
+        for target in (
+            decoder,
+            encoder,
+            header,
+            rom,
+            toml,
+            description,
+            described_stream,
+            dump,
+            hidden_stream,
+            sca,
+            binary,
+        )
     }
     | container_targets.TARGETS
     | file_targets.TARGETS
@@ -203,6 +237,10 @@ def seeds(name: str) -> list[bytes]:
         return [
             bytes([k]) + described.from_text("", text).encode(raw, "smallest") for k, text in enumerate(DESCRIPTIONS)
         ]
+    if name == "hidden_stream":
+        return [bytes([k]) + raw for k in range(len(DESCRIPTIONS))]
+    if name == "dump":
+        return [bytes([len(raw)]) + stream[1:] + raw for stream in seeds("described_stream")]
     gba = bytearray(0xC0) + struct.pack("<I", 0x080000C4)
     gba[3], gba[0xB2] = 0xEA, 0x96
     if name == "header":

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shlex
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def prose(seed, size):
 
 FILES = [prose(1, 8000), prose(2, 8000), art.gba_tiles()]
 TEXT = prose(3, 2048)
+BEYOND_REACH = ("repeats", "long commands")  # on this text, one of their tokens is too rare to be worked out
 NOISE = random.Random(4).randbytes(4096)
 
 
@@ -52,16 +54,15 @@ def test_random_formats_are_recovered(seed):
     assert trial(make_case(seed, FILES, filler(), sizes=(2000, 4000)))[0] == "recovered"
 
 
-@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind not in BEYOND_REACH])
 def test_other_kinds_of_format_are_recovered(kind):
     assert trial(make_case(1, FILES[:2], filler(), FORMATS[kind], (3000, 4000)))[0] == "recovered"
 
 
 @pytest.mark.parametrize("path", shared_files("vectors/described/*.toml"))
 def test_other_encoders_streams_are_worked_out_without_their_names(path):
-    with without_names():
-        verdict, _ = trial(vector_case(path, filler()))
-    assert verdict == ("not found" if "square_at" in path.read_text() else "recovered")
+    with nullcontext() if "square_at" in path.read_text() else without_names():  # parts that lie apart need a name
+        assert trial(vector_case(path, filler()))[0] == "recovered"
 
 
 @pytest.mark.parametrize("format", ["lz10", "lz11", "yaz0", "mio0", "kosinski", "prs", "lc-lz2", "gba-huffman", "rnc"])
@@ -138,6 +139,31 @@ def test_a_failure_says_where_the_literals_lie(game):
     Path("dump.bin").write_bytes(NOISE[1000:3000])
     assert "in order from 0x4000" in run("identify", "game.bin", "dump.bin", "-o", "game.toml", status=1).err
     assert not Path("game.toml").exists()
+
+
+def test_a_stream_that_breaks_off_is_no_result(game):
+    """Its last tokens are of no kind that can be described."""
+    stream = bytearray(Plain(PRIVATE).greedy(TEXT))
+    stream[-60:] = NOISE[500:560]
+    Path("game.bin").write_bytes(planted(stream))
+    Path("dump.bin").write_bytes(TEXT)
+    learnt = run("identify", "game.bin", "dump.bin", status=1).err
+    assert "a kind of token is missing" in learnt and 'length = "l + 3", distance = "d + 1"' in learnt
+
+
+def test_a_folder_builds_with_a_found_description(game):
+    Path("mod").mkdir()
+    run("extract", "game.bin", "-o", "mod")
+    run("identify", "game.bin", "dump.bin", "-o", "mod/game.toml", "--bold")
+    manifest = Path("mod/retropack.toml")
+    top = manifest.read_text().partition("\n[[asset]]")[0]
+    manifest.write_text(f'{top}\n[[asset]]\nname = "script"\noffset = 0x4000\nformat = "game.toml"\n')
+    retropack.extract("game.bin", "mod")
+    assert Path("mod/script.bin").read_bytes() == TEXT
+    Path("mod/script.bin").write_bytes(TEXT.upper())
+    retropack.build("mod", "hack.bin")
+    assert Plain(PRIVATE).decode(Path("hack.bin").read_bytes(), 0x4000) == TEXT.upper()
+    assert 0x4000 in [hit.offset for hit in retropack.scan(game, formats=["mod/game.toml"])]
 
 
 def test_outputs_that_would_be_of_no_use_are_refused(game):

@@ -103,7 +103,9 @@ class _Inquiry:
         """The best leads, but none that is much fainter than the best or whose part of the dump is accounted for."""
         ranked = sorted(leads, key=lambda lead: -lead.score)
         for lead in ranked[:most]:
-            is_explained = any(_holds(each, lead) and not _is_vague(each) for each in self.found)
+            is_explained = any(
+                _holds(each, lead) or _surrounds(each, lead) for each in self.found if not _is_vague(each)
+            )
             if 16 * lead.score >= ranked[0].score and not is_explained:
                 found = self._at(lead)
                 self.found += found
@@ -123,7 +125,9 @@ class _Inquiry:
         named = [each for each in known.near(material, lead.start + 8, reach + 8) if _holds(each, lead)]
         if any(not _is_vague(each) for each in named):
             return named
-        found = self._first(search.thorough()) if is_worth_more and not stored else []
+        found = self._first(search.doubtful())
+        if not found and is_worth_more and not stored:
+            found = self._first(search.thorough())
         found = found or self._first(search.rest()) or named or stored
         self.partial += [] if found else search.partial
         return found
@@ -223,6 +227,10 @@ def _holds(found: Identified, lead: Lead) -> bool:
     """Whether a stream gives nearly all of a lead's literals."""
     inside = [run.length for run in lead.runs if found.dump_offset <= run.pos < found.dump_offset + found.size]
     return sum(inside) >= 0.9 * sum(run.length for run in lead.runs) - 3 and bool(inside)
+
+
+def _surrounds(found: Identified, lead: Lead) -> bool:
+    return found.offset <= lead.start and lead.end <= found.offset + found.packed_size
 
 
 def _overlap(one: Identified, other: Identified) -> bool:

@@ -31,7 +31,10 @@ class Search:
         self.partial: list[Reading] = []  # these are right as far as they go, but the stream seems to go on
 
     def usual(self) -> Iterator[Reading]:
-        yield from self._stage(self.sure, False)
+        return self._stage(self.sure, False)
+
+    def doubtful(self) -> Iterator[Reading]:
+        """From flag words that are only guessed at."""
         if self.lead.view == BYTES and not self.unbounded:
             yield from self._stage(list(doubtful_roots(self.material, self.lead)), False)
 
@@ -52,7 +55,7 @@ class Search:
         material = self.material
         for rated in learn(material, roots, wide) if roots else ():
             found: list[Reading] = []
-            for each in _readings(material, rated, self.tried, self.lead.score // 24):
+            for each in _readings(material, self.lead, rated, self.tried):
                 if _evidence(material, each) >= ENOUGH + self.lead.score // 24:
                     is_whole = _spans(material, self.lead, each) and not _breaks_off(material, each)
                     (found if is_whole else self.partial).append(each)
@@ -71,13 +74,19 @@ def _is_bounded(reading: Reading, size: int) -> bool:
     return bool(has_end and (reading.fields or not reading.first or not reading.fill))
 
 
-def _readings(material: Material, rated: Rated, tried: set[tuple[Guess, State]], least: int) -> Iterator[Reading]:
+def _readings(material: Material, lead: Lead, rated: Rated, tried: set[tuple[Guess, State]]) -> Iterator[Reading]:
+    least = 12 + max(lead.score // 24, min(lead.score // 8, 200))
     for origin, guesses in _extended(material, rated):
         for guess in guesses:
             walker = material.using(guess)
             walker.go(*origin)
             walker.walk(ALL)
-            if walker.evidence - guess.cost > least + 12 and (guess._replace(cost=0), origin) not in tried:
+            is_hopeless = guess != guesses[0] and sum(run.pos > walker.pos for run in lead.runs) > 8
+            if (
+                not is_hopeless
+                and walker.evidence - guess.cost > least
+                and (guess._replace(cost=0), origin) not in tried
+            ):
                 tried.add((guess._replace(cost=0), origin))
                 yield from readings(material, guess, origin)
 
