@@ -10,9 +10,9 @@ from retropack.cli.format_flags import given, with_format_flags
 from retropack.cli.params import format_option, goal_option, inputs_argument
 from retropack.codecs import CHOOSERS, named
 from retropack.codecs.api import pack_checked
-from retropack.core import source
+from retropack.core import emitting
+from retropack.core.emitting import SUFFIXES
 from retropack.core.files import spare_foreign
-from retropack.core.source import SUFFIXES
 
 
 @click.command("compress", cls=with_format_flags("write"))
@@ -57,13 +57,13 @@ def command(format: str | None, goal: str, series: bool, emit: str | None, size:
         files = {target: packed}
         if emit:
             stem = Path(name if target == STDOUT else target).stem
-            texts = source.emit(emit, stem, stream.format, packed, len(stream.data))
+            texts = emitting.emit(emit, stem, stream.format, packed, len(stream.data))
             files = {target: texts.pop(SUFFIXES[emit])}
             if target != STDOUT:
                 files |= {target.with_suffix(suffix): text for suffix, text in texts.items()}
             for path in files:
                 if not batch.force and batch.output and path != Path(batch.output):
-                    spare_foreign(path, source.MARK)
+                    spare_foreign(path, emitting.MARK)
         elif target.suffix in (".h", *SUFFIXES.values()):
             doubts += (f"{target} is binary; for source code, add --emit",)
         return Result(files, stream._replace(packed_size=len(packed), warnings=doubts + stream.warnings))

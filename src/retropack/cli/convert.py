@@ -12,10 +12,10 @@ from retropack.codecs import RAW, named
 from retropack.codecs.api import pack_checked
 from retropack.codecs.codec import Facts
 from retropack.codecs.options import Options
-from retropack.core import source
+from retropack.core import emitting
+from retropack.core.emitting import SUFFIXES, Part
 from retropack.core.errors import DataError, Error, LimitError
 from retropack.core.files import read_file, spare_foreign, spare_inputs, write_files
-from retropack.core.source import SUFFIXES, Part
 from retropack.graphics.layouts import LAYOUTS
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _spare_others(files: Mapping[Path, bytes], output: str | None) -> None:
     for path, data in files.items():
         if path.suffix in (".h", *SUFFIXES.values()):
             if output is None or path != Path(output):
-                spare_foreign(path, source.MARK)
+                spare_foreign(path, emitting.MARK)
         elif output is None and path.exists() and read_file(path) != data:
             raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
 
@@ -190,7 +190,7 @@ def _outputs(
     packed = {name: packing.packed(name, getattr(made, name)) for name in names if getattr(made, name)}
     parts = {name: part for name, (part, _) in packed.items()}
     if emit:
-        files = source.emit_parts(emit, stem.name, parts, numbers)
+        files = emitting.emit_parts(emit, stem.name, parts, numbers)
     else:
         files = {PARTS[name]: part.packed for name, part in parts.items()}
     return {_suffixed(stem, suffix): data for suffix, data in files.items()}, packed
