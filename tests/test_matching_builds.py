@@ -16,9 +16,8 @@ from retropack.project import lock
 
 MANIFEST = Path("mod/retropack.toml")
 TILES = art.gba_tiles()
-TEXT = b"".join(random.Random(1).choices([b"Some ", b"words, ", b"and ", b"swords ", b"to ", b"stand on. "], k=100))[
-    :500
-]
+VOCABULARY = [b"Some ", b"words, ", b"and ", b"swords ", b"to ", b"stand on. "]
+TEXT = b"".join(random.Random(2).choices(VOCABULARY, k=100))[:500]
 STREAMS = [
     retropack.compress(TILES, "lz10", "original", prefer="far"),
     retropack.compress(art.tile_bank(8), "gba-huffman", "original"),
