@@ -60,6 +60,7 @@ class Layout(NamedTuple):
     sprite: bool = False  # `tile` is a frame that is made of 8x8 tiles
     sprite_sheet: int | None = None  # sprites are cut from video memory as from a sheet of so many tiles across
     shades: bool = False  # the indices stand for shades, the lightest first
+    attributes: bool = False  # it is one whole screen, whose cells take their colours from bytes after the pixels
 
     @property
     def tiled(self) -> bool:
@@ -128,7 +129,7 @@ LAYOUTS = {
     "bgr222": _colours(8, (0, 2), (2, 2), (4, 2)),
     "vga": _colours(24, (0, 6), (8, 6), (16, 6)),
     "rgb888": _colours(24, (0, 8), (8, 8), (16, 8)),
-    "zx": Layout(1, (256, 192), 1),  # and then the attributes
+    "zx": Layout(1, (256, 192), 1, attributes=True),
 }
 # In these, a plain tile size means frames that are stored row by row of pixels, as bitmaps are.
 FRAMES_OF_PIXELS = ("gba4", "gba8")

@@ -3,6 +3,7 @@
 from typing import SupportsIndex
 
 import numpy as np
+from PIL import Image
 
 from retropack.core.buffers import Buffer, Bytes, as_view
 from retropack.core.errors import DataError, OptionError
@@ -102,10 +103,10 @@ class View:
 
     def spare(self, size: int) -> int:
         """How many more bytes the picture of `size` bytes has room for."""
-        return 0 if self.name == "zx" else -8 * size % (self.across(size) * self.unit) // 8
+        return 0 if self.layout.attributes else -8 * size % (self.across(size) * self.unit) // 8
 
     def draw(self, raw: Bytes) -> bytes:
-        if self.name == "zx":
+        if self.layout.attributes:
             return zx_picture.to_png(raw)
         if not len(raw):
             raise DataError("there is no data to draw")
@@ -118,33 +119,18 @@ class View:
 
     def read(self, data: bytes, size: int | None = None, original: Bytes | None = None) -> bytes:
         picture = png.load(data)
+        if self.layout.attributes:
+            _expect_size(picture, self.layout.tile)
+            return zx_picture.from_picture(picture, original)
         width, height = self.layout.tile
         across = self.width or max(1, picture.width // width)
         size = len(original) if size is None and original is not None else size
-        if self.name == "zx":
-            expected = self.layout.tile
-        elif size is None:
+        if size is None:
             expected = (self.width or -(-picture.width // width)) * width, -(-picture.height // height) * height
         else:  # at any width that holds the data, or else as it was drawn
             expected = self._shape(size, across if picture.size == self._shape(size, across) else self.across(size))
-        if picture.size != expected:
-            hint = "" if self.name == "zx" or self.layout.tile == (1, 1) else f", in tiles of {width}x{height}"
-            raise DataError(
-                f"the picture is {picture.width}x{picture.height}, and {expected[0]}x{expected[1]} is expected{hint}"
-            )
-        if self.name == "zx":
-            return zx_picture.from_picture(picture, original)
-
-        if self.palette is None:
-            pixels = png.rgba(picture)[..., : len(self.layout.parts)]
-        else:
-            before = None
-            if original is not None and self._shape(len(original), across) == expected:
-                before = sheets.to_sheet(self._cells(original), across)
-            if self.palette.greys and self.tiles is None:
-                picture = indexing.within_rows(picture, (8, 8) if self.layout.tiled else (1, 1), self.palette.row)
-            pixels = indexing.indices(picture, self.palette, before)
-        cells = sheets.from_sheet(pixels, self.layout.tile)
+        _expect_size(picture, expected, "" if self.layout.tile == (1, 1) else f", in tiles of {width}x{height}")
+        cells = sheets.from_sheet(self._pixels(picture, across, original), self.layout.tile)
         count = len(cells) if size is None else self._count(size)
         if self.tiles is not None and self.entries:
             old = tilemaps.to_words(original or b"", self.entries)
@@ -183,6 +169,17 @@ class View:
             return (f"its colours are the greys that stand in for a palette, and were read as such; {advice}",)
         return ()
 
+    def _pixels(self, picture: Image.Image, across: int, original: Bytes | None) -> Pixels:
+        """Indices into the palette, or colours if the layout has no palette."""
+        if self.palette is None:
+            return png.rgba(picture)[..., : len(self.layout.parts)]
+        before = None
+        if original is not None and self._shape(len(original), across) == picture.size:
+            before = sheets.to_sheet(self._cells(original), across)
+        if self.palette.greys and self.tiles is None:
+            picture = indexing.within_rows(picture, (8, 8) if self.layout.tiled else (1, 1), self.palette.row)
+        return indexing.indices(picture, self.palette, before)
+
     def _with_untouched(self, raw: bytes, cells: Pixels, original: Bytes) -> bytes:
         """Cells of colours that look as they did keep their very bytes, with any bits that the console ignores."""
         size = self.unit // 8
@@ -201,3 +198,8 @@ class View:
         if self.tiles is None or self.entries is None:
             return sheets.unpack(raw, self.layout)
         return tilemaps.draw(tilemaps.to_words(raw, self.entries), self.tiles, self.entries, self.layout.bits)
+
+
+def _expect_size(picture: Image.Image, size: tuple[int, int], hint: str = "") -> None:
+    if picture.size != size:
+        raise DataError(f"the picture is {picture.width}x{picture.height}, and {size[0]}x{size[1]} is expected{hint}")

@@ -152,10 +152,10 @@ def _as_maps(raw: bytes, console: Console) -> Iterator[tuple[float, Kind]]:
 
 
 def _as_palettes(raw: bytes, console: Console) -> Iterator[tuple[float, Kind]]:
-    for name in dict.fromkeys(LAYOUTS[name].colours for name in console.layouts):
-        layout = LAYOUTS[name or "zx"]
+    for name in filter(None, dict.fromkeys(LAYOUTS[name].colours for name in console.layouts)):
+        layout = LAYOUTS[name]
         count, rest = divmod(8 * len(raw), layout.bits)
-        if name and not rest and 4 <= count <= 512:
+        if not rest and 4 <= count <= 512:
             values = tiles.to_values(np.frombuffer(raw, np.uint8), layout)
             bits, missed = predicted(values, [earlier(values, 1), earlier(values, 16)])
             before = earlier(values, 1)[missed]
