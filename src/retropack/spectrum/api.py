@@ -99,18 +99,7 @@ def animate(
         settings = request.with_machine(settings, machine)
         if is_folder:
             target = _in_folder(target, given[0], settings)
-        if target == STREAM or target.suffix.lower() in request.TAPES:
-            _refuse("for a tape or a snapshot", label=label, banks=banks)
-            _refuse("for a tape without <music>", music_time=None if music else music_time)
-            request.check_tape(settings, target.suffix.lower())
-        elif target.suffix.lower() == ".bin":
-            _refuse("for a binary, since your own program plays it; leave it time with <music_time>", music=music)
-            request.check_binary(settings)
-            request.check_binary_name(target.name)
-            settings = request.with_banks(settings, banks)
-            spare_foreign(beside(target, ".asm"), MARK)
-        else:
-            raise refusal("the output must end in .tap, .tzx, .sna or .bin; for a GIF see <preview> and <unpack>")
+        settings = _for_output(target, settings, banks, music_time)
         limits = making.Limits(None if max_bytes is None else whole("most bytes", max_bytes), bool(fit), banks is None)
         files, report = _pack(given, target, settings, reading, limits, preview, music, progress)
     write_files({path: data for path, data in files.items() if path != STREAM}, make_folders=unpack or is_folder)
@@ -207,6 +196,26 @@ def _with_music(
         raise refusal(f"the module would lie over the player, at {PLAYER}; compile it for another <music_address>")
     time = music.MODULE_T_STATES if time is None else time
     return settings._replace(music=module, music_time=time + music.MODULE_OVERHEAD)
+
+
+def _for_output(
+    target: Path, settings: Settings, banks: str | Iterable[SupportsIndex] | None, music_time: SupportsIndex | None
+) -> Settings:
+    """The settings for the kind of file that `target` is. Options that mean nothing for that kind are refused."""
+    suffix = target.suffix.lower()
+    if target == STREAM or suffix in request.TAPES:
+        _refuse("for a tape or a snapshot", label=settings.label, banks=banks)
+        _refuse("for a tape without <music>", music_time=None if settings.music else music_time)
+        request.check_tape(settings, suffix)
+        return settings
+    if suffix != ".bin":
+        raise refusal("the output must end in .tap, .tzx, .sna or .bin; for a GIF see <preview> and <unpack>")
+    _refuse("for a binary, since your own program plays it; leave it time with <music_time>", music=settings.music)
+    request.check_binary(settings)
+    request.check_binary_name(target.name)
+    settings = request.with_banks(settings, banks)
+    spare_foreign(beside(target, ".asm"), MARK)
+    return settings
 
 
 def _in_folder(folder: Name, first: object, settings: Settings) -> Path:
