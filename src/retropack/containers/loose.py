@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from retropack.containers.container import Container, Member, Stored
 from retropack.containers.narc import Narc
-from retropack.containers.nitro import ARCHIVE, Nitro, packing_of
+from retropack.containers.nitro import Nitro, is_archive, packing_of
 from retropack.containers.nitro_graphics import is_graphics
 
 
@@ -20,7 +20,7 @@ class Single(Nitro):
 
 
 def container_in(file: memoryview) -> Container | None:
-    if file[:4] == ARCHIVE:
+    if is_archive(file):
         return Narc(file)
     raw = packing_of(file).raw
-    return Single(file) if raw[:4] == ARCHIVE or is_graphics(raw) else None
+    return Single(file) if is_archive(raw) or is_graphics(raw) else None

@@ -11,10 +11,13 @@ from retropack.core.buffers import Bytes
 from retropack.core.errors import Error
 from retropack.records.assets import Asset, Contents
 
-ARCHIVE = b"NARC"
 FORMATS = ("lz10", "lz11", "gba-huffman", "gba-rle", "yaz0")
 HEAD = 4  # some games put a word of their own before a stream: four letters, or a small number
 LEAST = 8  # bytes of plain data spell a shorter stream too often
+
+
+def is_archive(file: Bytes) -> bool:
+    return file[:4] == b"NARC"
 
 
 def packing_of(stored: memoryview) -> Packing:
@@ -43,7 +46,7 @@ class Nitro(Container):
     def inner(self, raw: memoryview) -> Container | None:
         from retropack.containers.narc import Narc  # which builds on this class
 
-        return Narc(raw) if raw[:4] == ARCHIVE else None
+        return Narc(raw) if is_archive(raw) else None
 
     def contents(self, files: Mapping[Asset, Bytes]) -> Contents:
         from retropack.containers.nitro_scenes import contents

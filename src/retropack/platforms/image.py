@@ -7,7 +7,7 @@ from typing import SupportsIndex
 from retropack.codecs.api import read_with
 from retropack.codecs.options import Options
 from retropack.containers.container import Container
-from retropack.containers.nitro import ARCHIVE
+from retropack.containers.nitro import is_archive
 from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import DataError, Error, OptionError
 from retropack.core.numbers import whole
@@ -95,7 +95,7 @@ class Image:
 
 
 def _recognise(file: memoryview) -> Platform:
-    if file[: len(ARCHIVE)] == ARCHIVE:  # its members may spell a console's header by chance
+    if is_archive(file):  # its members may spell a console's header by chance
         return PLAIN
     best, most = PLAIN, 0
     for platform in PLATFORMS.values():
