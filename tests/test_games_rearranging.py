@@ -9,7 +9,7 @@ import retropack
 from retropack.games import game_of
 from retropack.games.micro_machines import sms_catalogue
 from retropack.platforms.image import Image
-from retropack.rom.replacing import Edit, Editor
+from retropack.rom.editor import Edit, Editor
 
 FORMAT = "micro-machines"
 LISTED = sms_catalogue.streams()

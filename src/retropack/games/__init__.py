@@ -6,7 +6,7 @@ from pathlib import Path
 from retropack.core.registry import Registry
 from retropack.games.game import Game
 from retropack.platforms.image import Image
-from retropack.records.source import FolderSource
+from retropack.records.source import Source
 
 GAMES: Registry[type[Game]] = Registry(
     __name__,
@@ -17,7 +17,7 @@ GAMES: Registry[type[Game]] = Registry(
     },
 )
 # Games that are a folder of files. The name is the manifest's `kind`.
-FOLDER_GAMES: Registry[Callable[[Path], FolderSource]] = Registry(
+FOLDER_GAMES: Registry[Callable[[Path], Source]] = Registry(
     __name__, {"micro-machines": "micro_machines.dos:DosSource"}
 )
 

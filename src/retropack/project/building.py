@@ -8,7 +8,6 @@ from typing import NamedTuple
 from retropack.core.files import file_named, read_file, spare_inputs, write_files
 from retropack.project import manifest
 from retropack.project.folder import Folder, checked_source
-from retropack.project.packed import streams_of
 from retropack.project.scene_edits import SceneEdits
 from retropack.records.hits import Replacement
 from retropack.records.source import Faults, Target
@@ -62,7 +61,7 @@ def build_folder(
     to_pack = state.edited()
     if repack:
         wanted = (asset for asset in described.assets if asset.repack and asset.name not in state.faulty)
-        to_pack = {asset: state.current[asset.name] for asset in wanted if streams_of(game, asset)} | to_pack
+        to_pack = {asset: state.current[asset.name] for asset in wanted if game.streams_of(asset)} | to_pack
     built = game.build(described.assets, to_pack, Target(new_game, new_patch, relocate, list(free)), faults)
     spare_inputs(inputs, [*built.files, *built.stale])
     write_files(built.files, built.stale, built.make_folders)

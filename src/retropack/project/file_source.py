@@ -13,7 +13,8 @@ from retropack.project import lock
 from retropack.project.rom_source import RomSource, with_warnings
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Replacement
-from retropack.records.source import MANIFEST, Built, Faults, Target
+from retropack.records.source import MANIFEST, Built, Faults, SourceStream, Target
+from retropack.rom.file_assets import bytes_of, contents_of, part_of
 from retropack.rom.files import File, Tree
 from retropack.rom.outputs import rom_outputs
 from retropack.rom.rewriting import Rewriter
@@ -30,23 +31,19 @@ class FileSource(RomSource):
 
     def discover(self) -> Contents:
         names = SafePaths((".bin", ".png", ".tmx"), OUR_NAMES)
-        files: dict[Asset, Bytes] = {}
-        for file, packing, is_archive in self.tree.walk():
-            if not is_archive:
-                name = names.file(file.path.removesuffix(".bin") or "picture")
-                # A table may say that a damaged file is packed.
-                plain = packing.format == RAW and file.member.formats[:1] in ((), (RAW,))
-                files[Asset(name, path=file.path, format=None if plain else packing.format)] = packing.raw
+        contents = contents_of(self.tree, lambda path: names.file(path.removesuffix(".bin") or "picture"))
         self.warnings += self.tree.warnings
-        return self.tree.root.contents(files)
+        return contents
 
     def raw(self, asset: Asset) -> bytes:
+        return super().raw(asset) if asset.path is None else bytes_of(asset, self.tree.find(asset.path))
+
+    def streams_of(self, asset: Asset) -> list[SourceStream]:
         if asset.path is None:
-            return super().raw(asset)
+            return super().streams_of(asset)
         file = self.tree.find(asset.path)
-        content = file.read_as(asset.format).raw
-        part = _part(asset, file, content)
-        return bytes(content[part.start : part.stop])
+        format, _, head = file.read_as(asset.format)
+        return [] if format == RAW else [SourceStream(asset.path, file.stored, format, head, {}, is_file=True)]
 
     def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         tree = self.tree
@@ -78,7 +75,7 @@ class FileSource(RomSource):
         content = old = file.read_as(first.format).raw
         done = len(old)
         for asset in sorted(edits, key=lambda asset: -(asset.start or 0)):
-            part, new = _part(asset, file, old), edits[asset]
+            part, new = part_of(asset, file, old), edits[asset]
             if part.stop > done or asset.format != first.format or content[part.start : part.stop] != self.raw(asset):
                 raise DataError(f"another edited asset changes the same bytes of {file.path}; keep only one")
             if len(new) == len(part) or len(part) == len(old):
@@ -87,11 +84,3 @@ class FileSource(RomSource):
                 content = file.container.spliced(content, part, new)
             done = part.start
         return content
-
-
-def _part(asset: Asset, file: File, content: Bytes) -> range:
-    start = asset.start or 0
-    part = file.container.part_at(content, start) if asset.size is None else range(start, start + asset.size)
-    if max(part.start, part.stop) > len(content):
-        raise DataError(f"its start and size reach past the {len(content):,} bytes of {asset.path}")
-    return part

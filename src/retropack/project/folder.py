@@ -16,13 +16,12 @@ from retropack.platforms import PLATFORMS
 from retropack.project import lock, manifest
 from retropack.project.lock import Drawing
 from retropack.project.manifest import Manifest
-from retropack.project.packed import Game
 from retropack.project.rom_source import open_rom
 from retropack.records.assets import Asset
 from retropack.records.source import Faults, Source
 
 
-def open_source(path: Path, kind: str | None) -> Game:
+def open_source(path: Path, kind: str | None) -> Source:
     if not path.is_dir():
         return open_rom(path, None if kind in FOLDER_GAMES else kind)
     refusals = []
@@ -34,7 +33,7 @@ def open_source(path: Path, kind: str | None) -> Game:
     raise refusals[0]
 
 
-def checked_source(folder: Path, described: Manifest, path: Path | None) -> Game:
+def checked_source(folder: Path, described: Manifest, path: Path | None) -> Source:
     """The source at `path`, or where the manifest says, if it is the one that was extracted."""
     if described.kind not in (*PLATFORMS, *FOLDER_GAMES):
         raise DataError(f"{manifest.NAME}: kind must be one of {', '.join((*PLATFORMS, *FOLDER_GAMES))}")
@@ -89,29 +88,7 @@ class Folder:
         self.faulty: set[str] = set()
         self.inside = manifest.Paths(path)
         for asset in described.assets:
-            file = self.inside(asset.file)
-            at_fault = asset.name
-            try:
-                drawing = self._as_drawn(asset)
-                file = file if drawing.file == asset.file else self.inside(drawing.file)
-                if not (must_exist or file.exists()):
-                    self.original[asset.name]
-                    continue
-                at_fault = drawing.file
-                data = read_file(file)
-                self.files[asset.name], self.hashes[asset.name] = drawing, lock.hash_of(data)
-                held = self.lock.held.get(asset.place)
-                if thorough or not held or held.file_hash != self.hashes[asset.name]:
-                    at_fault = asset.name
-                    self.original[asset.name]
-                    at_fault = drawing.file
-                    self.current[asset.name] = self._decode(asset, drawing, data)
-                    self.decoded.add(asset.name)
-                elif held.edited:
-                    self.current[asset.name] = self.last[asset.name]
-            except (Error, OSError) as error:
-                self.faulty.add(asset.name)
-                faults.add(at_fault, error)
+            self._read(asset, faults, must_exist, thorough)
 
     def edited(self) -> dict[Asset, bytes]:
         """The assets that differ from the source."""
@@ -127,6 +104,32 @@ class Folder:
     def file_of(self, name: str) -> str:
         """The file that holds an asset now."""
         return self.files[name].file if name in self.files else self.by_name[name].file
+
+    def _read(self, asset: Asset, faults: Faults, must_exist: bool, thorough: bool) -> None:
+        """A fault in the game's own bytes is reported under the asset's name, and one in its file under the file's."""
+        file = self.inside(asset.file)
+        at_fault = asset.name
+        try:
+            drawing = self._as_drawn(asset)
+            file = file if drawing.file == asset.file else self.inside(drawing.file)
+            if not (must_exist or file.exists()):
+                self.original[asset.name]  # for its errors
+                return
+            at_fault = drawing.file
+            data = read_file(file)
+            self.files[asset.name], self.hashes[asset.name] = drawing, lock.hash_of(data)
+            held = self.lock.held.get(asset.place)
+            if thorough or not held or held.file_hash != self.hashes[asset.name]:
+                at_fault = asset.name
+                self.original[asset.name]  # for its errors
+                at_fault = drawing.file
+                self.current[asset.name] = self._decode(asset, drawing, data)
+                self.decoded.add(asset.name)
+            elif held.edited:
+                self.current[asset.name] = self.last[asset.name]
+        except (Error, OSError) as error:
+            self.faulty.add(asset.name)
+            faults.add(at_fault, error)
 
     def _last(self, name: str) -> bytes:
         held = self.lock.held.get(self.by_name[name].place)

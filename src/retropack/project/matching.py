@@ -8,21 +8,20 @@ from retropack.codecs.matching import matching_with
 from retropack.codecs.options import Value
 from retropack.core.errors import Error
 from retropack.project import manifest
-from retropack.project.packed import Game, streams_of
 from retropack.records.assets import Asset
-from retropack.records.source import Faults, Stored
+from retropack.records.source import Faults, Source, SourceStream
 
 KEYS = ("goal", "options", "repack")
 MOST_NAMED = 5
 
 
-def recorded(text: bytes, assets: Sequence[Asset], game: Game, faults: Faults) -> tuple[bytes, list[str]]:
+def recorded(text: bytes, assets: Sequence[Asset], game: Source, faults: Faults) -> tuple[bytes, list[str]]:
     """The manifest `text` with the keys that reproduce each stream, and warnings. `assets` are its own, as loaded."""
     known: dict[str, dict[str, Value] | None] = {}  # many assets may lie in one stream
     new, unmatched = [], []
     for asset, written in zip(assets, manifest.parse(text).assets, strict=True):
         try:
-            streams = streams_of(game, asset)
+            streams = game.streams_of(asset)
             known |= {each.place: _options_for(each) for each in streams if each.place not in known}
         except Error as error:
             faults.add(asset.name, error)
@@ -41,11 +40,11 @@ def recorded(text: bytes, assets: Sequence[Asset], game: Game, faults: Faults) -
     return manifest.with_keys(text, new, KEYS), [_warning(unmatched)] if unmatched else []
 
 
-def _options_for(stored: Stored) -> dict[str, Value] | None:
-    options = matching_with(stored.data, stored.format, stored.offset, stored.reading)
-    if options is not None and stored.is_file:  # bytes after the stream would be lost
-        raw = read_with(stored.data, stored.format, stored.offset, stored.reading).data
-        if stored.offset + len(pack(raw, stored.format, "original", options)[0]) != len(stored.data):
+def _options_for(stream: SourceStream) -> dict[str, Value] | None:
+    options = matching_with(stream.data, stream.format, stream.offset, stream.reading)
+    if options is not None and stream.is_file:  # bytes after the stream would be lost
+        raw = read_with(stream.data, stream.format, stream.offset, stream.reading).data
+        if stream.offset + len(pack(raw, stream.format, "original", options)[0]) != len(stream.data):
             return None
     return options
 

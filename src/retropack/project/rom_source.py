@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from retropack.codecs import reader_of
+from retropack.codecs import RAW, reader_of
 from retropack.codecs.api import read_with
 from retropack.codecs.options import Options
 from retropack.core.errors import DataError, Error
@@ -13,9 +13,9 @@ from retropack.games import game_of
 from retropack.platforms.image import Image
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Hit, Replacement
-from retropack.records.source import Built, Faults, Target
+from retropack.records.source import Built, Faults, SourceStream, Target
+from retropack.rom.editor import Edit, Editor
 from retropack.rom.outputs import rom_outputs
-from retropack.rom.replacing import Edit, Editor
 from retropack.rom.scanning import find
 
 
@@ -55,9 +55,12 @@ class RomSource:
         return contents
 
     def raw(self, asset: Asset) -> bytes:
-        if asset.offset is None:
-            raise DataError("an asset of a ROM needs an offset")
-        return read_with(self.image.data, asset.format, asset.offset, self._reading(asset)).data
+        return read_with(self.image.data, asset.format, _offset(asset), self._reading(asset)).data
+
+    def streams_of(self, asset: Asset) -> list[SourceStream]:
+        data, offset = self.image.data, _offset(asset)
+        format = asset.format or reader_of(None, data, offset).name
+        return [] if format == RAW else [SourceStream(asset.place, data, format, offset, self._reading(asset))]
 
     def colours_at(self, place: int, size: int) -> bytes:
         return self.image.colours_at(place, size)
@@ -69,17 +72,17 @@ class RomSource:
     def edited(
         self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults
     ) -> tuple[bytes, dict[str, Replacement]]:
-        editor = Editor(self.game, target.relocate, target.free, self._streams(assets))
+        editor = Editor(self.game, target.relocate, target.free, self._hits(assets))
         known = {hit.offset: hit for hit in self.game.streams()} if changed else {}
         changes = {}
         for asset, raw in changed.items():
-            assert asset.offset is not None
-            hit = known.get(asset.offset)
+            offset = _offset(asset)
+            hit = known.get(offset)
             # Where the game's tables hold a stream's format, the build may choose another.
             format = None if hit and asset.format in (None, hit.format) else asset.format
             options = {**asset.format_options, **self._reading(asset)}
             try:
-                edit = Edit(asset.offset, None if format else hit, raw, format, asset.goal or "smallest", options)
+                edit = Edit(offset, None if format else hit, raw, format, asset.goal or "smallest", options)
                 changes[asset.name] = editor.replace(edit)
             except Error as error:
                 faults.add(asset.file, error)
@@ -89,16 +92,21 @@ class RomSource:
 
     def _reading(self, asset: Asset) -> Options:
         """The options that read an asset. Where nothing else says how long it is, it takes the rest of the image."""
-        assert asset.offset is not None
         if not asset.options and asset.size is None and asset.format is None:
             return {}
-        codec = reader_of(asset.format, self.image.data, asset.offset)
+        codec = reader_of(asset.format, self.image.data, _offset(asset))
         codec.refuse_unknown(asset.format_options, "read", "write")
         return dict.fromkeys(codec.extent(0, 0)) | codec.only("read", asset.format_options)
 
-    def _streams(self, assets: Iterable[Asset]) -> Iterator[Hit]:
+    def _hits(self, assets: Iterable[Asset]) -> Iterator[Hit]:
         for asset in assets:
             if asset.offset is not None and (
                 hit := self.image.hit_at(asset.offset, asset.format, self._reading(asset))
             ):
                 yield hit
+
+
+def _offset(asset: Asset) -> int:
+    if asset.offset is None:
+        raise DataError("an asset of a ROM needs an offset")
+    return asset.offset

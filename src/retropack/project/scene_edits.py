@@ -35,8 +35,7 @@ class SceneEdits:
         self.state = state
         self.faults = faults
         self.files: list[str] = []  # those that exist
-        self.edited: list[str] = []  # those that held an edit
-        self.editors: dict[str, list[str]] = {}  # for each asset, the files among them that changed it
+        self.editors: dict[str, list[str]] = {}  # for each asset, the files that changed it
         self.warnings: dict[str, list[str]] = {}  # by an asset that they concern
         self.scenes = list(described)
         self.undrawable = Faults()  # only `extract` minds these, unless the scene has a picture
@@ -163,7 +162,6 @@ class SceneEdits:
         ]
 
     def _keep(self, file: str, raws: dict[str, bytes], warnings: list[str]) -> None:
-        self.edited.append(file)
         for name, raw in raws.items():
             if name not in self.editors and self.state.current[name] != self.state.last[name]:
                 self.editors[name] = [self.state.file_of(name)]

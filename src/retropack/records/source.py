@@ -27,7 +27,7 @@ class Built(NamedTuple):
     make_folders: bool = False
 
 
-class Stored(NamedTuple):
+class SourceStream(NamedTuple):
     """A stream as the game has it, with the options for `reading` it. `place` tells it from the game's others."""
 
     place: str
@@ -71,15 +71,11 @@ class Source(Protocol):
     def raw(self, asset: Asset) -> bytes:
         """An asset as the game has it."""
 
+    def streams_of(self, asset: Asset) -> list[SourceStream]:
+        """The streams that hold an asset: none if it is stored unpacked, and several if it spans packed files."""
+
     def colours_at(self, place: int, size: int) -> bytes:
         """The palette at an offset or address, whose colours have `size` bytes each."""
 
     def build(self, assets: Iterable[Asset], changed: Mapping[Asset, bytes], target: Target, faults: Faults) -> Built:
         """The files of the new game. Raises if there are faults, earlier ones included."""
-
-
-class FolderSource(Source, Protocol):
-    """A game of many files."""
-
-    def streams_of(self, asset: Asset) -> list[Stored]:
-        """The packed files in which an asset has bytes."""

@@ -20,8 +20,9 @@ from retropack.graphics.layouts import LAYOUTS, layout_named
 from retropack.graphics.scenes import Stage
 from retropack.graphics.view import View
 from retropack.platforms.image import Image
-from retropack.records.assets import Asset, Contents, Scene
+from retropack.records.assets import Asset, Scene
 from retropack.records.hits import Hit
+from retropack.rom.file_assets import bytes_of, contents_of
 from retropack.rom.files import Tree
 from retropack.rom.survey import survey
 
@@ -34,7 +35,9 @@ def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
     """Of an image that holds files, the page has only the first pictures, since there may be many thousands."""
     kinds: dict[int, Kind] = {}
     if any(hit.path for hit in hits):
-        contents, raws = _files(Tree(image))
+        tree = Tree(image)
+        contents = contents_of(tree)
+        raws = {asset.name: bytes_of(asset, tree.find(asset.path or "")) for asset in contents.assets}
         by_path = {asset.path: asset for asset in reversed(contents.assets) if _is_art(asset)}
         shown = [(hit, by_path[hit.path]) for hit in hits if hit.path in by_path][:MOST_FILES]
         scenes = contents.scenes[:MOST_FILES]
@@ -72,21 +75,6 @@ def contact_sheet(image: Image, hits: Sequence[Hit], file: str) -> bytes:
 
 def _is_art(asset: Asset) -> bool:
     return asset.layout != "data" and LAYOUTS[asset.layout].colours is not None
-
-
-def _files(tree: Tree) -> tuple[Contents, dict[str, bytes]]:
-    """What the files of an image hold, and the bytes of each asset."""
-    files = {
-        Asset(file.path, path=file.path): packing.raw for file, packing, is_archive in tree.walk() if not is_archive
-    }
-    contents = tree.root.contents(files)
-    by_path = {asset.path: raw for asset, raw in files.items()}
-    raws = {}
-    for asset in contents.assets:
-        content, start = by_path[asset.path], asset.start or 0
-        end = tree.root.part_at(content, start).stop if asset.size is None else start + asset.size
-        raws[asset.name] = bytes(content[start:end])
-    return contents, raws
 
 
 class _Artist:

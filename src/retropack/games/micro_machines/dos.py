@@ -12,7 +12,7 @@ from retropack.games.micro_machines import dos_sheets, dos_tracks
 from retropack.graphics.tiles import full_width
 from retropack.records.assets import Asset, Contents
 from retropack.records.hits import Replacement
-from retropack.records.source import MANIFEST, Built, Faults, Stored, Target
+from retropack.records.source import MANIFEST, Built, Faults, SourceStream, Target
 
 KIND = "micro-machines"
 
@@ -74,12 +74,12 @@ class DosSource:
             raise DataError(f"its bytes 0x{start:X} to 0x{end:X} are not within the 0x{len(data):X} of {asset.source}")
         return data[start:end]
 
-    def streams_of(self, asset: Asset) -> list[Stored]:
+    def streams_of(self, asset: Asset) -> list[SourceStream]:
         name = (asset.source or "").upper()
         self.raw(asset)  # for its errors
         parts = self._parts(name) if dos_sheets.SERIES.fullmatch(name) else ()
         files = [file for file, start in parts if _touches(asset, name, start)]
-        return [Stored(str(file), read_file(file), series.FORMAT, 0, {}, is_file=True) for file in files]
+        return [SourceStream(str(file), read_file(file), series.FORMAT, 0, {}, is_file=True) for file in files]
 
     def colours_at(self, place: int, size: int) -> bytes:
         raise DataError("a folder has no offsets, so the palette must be an asset or a file")
@@ -92,36 +92,44 @@ class DosSource:
         new: dict[Path, bytes] = {}
         changes = {}
         for name, data in self._edited(changed, faults).items():
-            if not dos_sheets.SERIES.fullmatch(name):
+            if dos_sheets.SERIES.fullmatch(name):
+                for file, packed, change in self._packed_parts(name, data, changed, faults):
+                    new[file], changes[file.name] = packed, change
+            else:
                 file, size = self.files[name], len(data)
-                new[file] = bytes(data)
-                changes[file.name] = Replacement(0, 0, "data", size, size, size, (), ())
-                continue
-            again = [asset for asset, raw in changed.items() if raw == self.raw(asset)]
-            for file, start in self._parts(name):
-                part = slice(start, start + series.PART_SIZE)
-                old, raw = self.contents[name][part], bytes(data[part])
-                if raw == old and not any(_touches(asset, name, start) for asset in again):
-                    continue
-                try:
-                    new[file] = series.pack_part(file, raw, *_packing(changed, name, start))
-                except Error as error:
-                    faults.add(", ".join(asset.file for asset in changed if _touches(asset, name, start)), error)
-                    continue
-                loaded = len(raw) & ~255
-                warnings = series.dropped(raw) if raw[loaded:] != old[loaded:] else ()
-                changes[file.name] = Replacement(0, 0, KIND, len(new[file]), len(raw), series.MAX_PACKED, (), warnings)
+                new[file], changes[file.name] = bytes(data), Replacement(0, 0, "data", size, size, size, (), ())
         faults.check()
         files = {
             target.output / path.relative_to(self.path): new.get(path) or read_file(path) for path in self._whole_game()
         }
-        stale = []
+        stale = [path for path in self._surplus_parts(target.output) if path not in files]
+        return Built(files, changes, stale, make_folders=True)
+
+    def _packed_parts(
+        self, name: str, data: bytearray, changed: Mapping[Asset, bytes], faults: Faults
+    ) -> Iterator[tuple[Path, bytes, Replacement]]:
+        """The files of a series that hold an edit, or an unedited asset that is to be packed again all the same."""
+        unedited = [asset for asset, raw in changed.items() if raw == self.raw(asset)]
+        for file, start in self._parts(name):
+            part = slice(start, start + series.PART_SIZE)
+            old, raw = self.contents[name][part], bytes(data[part])
+            if raw == old and not any(_touches(asset, name, start) for asset in unedited):
+                continue
+            try:
+                packed = series.pack_part(file, raw, *_packing(changed, name, start))
+            except Error as error:
+                faults.add(", ".join(asset.file for asset in changed if _touches(asset, name, start)), error)
+                continue
+            loaded = len(raw) & ~255  # the game loads only whole blocks of 256 bytes
+            warnings = series.dropped(raw) if raw[loaded:] != old[loaded:] else ()
+            yield file, packed, Replacement(0, 0, KIND, len(packed), len(raw), series.MAX_PACKED, (), warnings)
+
+    def _surplus_parts(self, output: Path) -> Iterator[Path]:
+        """Files in the output that the game would read as further parts of a series."""
         for name, first in self.files.items():
             if dos_sheets.SERIES.fullmatch(name):
                 count = max(1, -(-len(self.contents[name]) // series.PART_SIZE))
-                parts, _ = series.stale_parts(target.output / first.relative_to(self.path), count)
-                stale += [path for path in parts if path not in files]
-        return Built(files, changes, stale, make_folders=True)
+                yield from series.stale_parts(output / first.relative_to(self.path), count)[0]
 
     def _edited(self, changed: Mapping[Asset, bytes], faults: Faults) -> dict[str, bytearray]:
         edited: dict[str, bytearray] = {}
