@@ -161,3 +161,16 @@ def test_an_option_is_called_by_its_flag(here):
     message = run("compress", "-f", "gba-huffman", "--no-vram-safe", "a", status=2).err
     assert "-vram-safe" in message
     assert "vram_safe" not in message
+
+
+def test_a_flag_that_is_one_formats_file_and_anothers_number(here):
+    run("compress", "--prefix", "a.bin", "-f", "zx0", "a.bin", "-o", "a.zx0")
+    assert (here / "a.zx0").read_bytes() == retropack.compress(RAW, "zx0", prefix=RAW)
+    run("decompress", "-f", "zx0", "--prefix", "a.bin", "a.zx0", "-o", "b.bin")
+    assert (here / "b.bin").read_bytes() == RAW
+    run("compress", "-f", "blz", "--prefix", "0x100", "a.bin", "-o", "a.blz")
+    assert (here / "a.blz").read_bytes() == retropack.compress(RAW, "blz", prefix=0x100)
+    assert (
+        "'--prefix': 'a.bin' is not a number"
+        in run("compress", "-f", "blz", "--prefix", "a.bin", "a.bin", status=2).err
+    )

@@ -15,6 +15,7 @@ from PIL import Image
 from support import ROOT, apply_patch, judge_program, run
 
 import retropack
+from retropack.cli import COMMANDS, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -58,6 +59,17 @@ def test_python_examples(page):
     examples = [text for language, text in blocks(page) if language == "python"]
     assert examples
     exec("\n".join(examples), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_flags_and_values_are_accepted(page):
+    for language, text in blocks(page):
+        for line in text.replace("\\\n", "").splitlines() if language in ("sh", "make") else ():
+            program, *arguments = shlex.split(line, comments=True) or [""]
+            if program == "retropack":
+                name, *arguments = arguments
+                assert name in COMMANDS
+                cli.get_command(None, name).make_context(name, arguments)
 
 
 def test_the_reference_names_everything_public():
