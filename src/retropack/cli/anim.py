@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import click
 
-from retropack.cli.console import STDOUT, check_json, print_json, progress, warn
+from retropack.cli.console import STDOUT, check_json, misnamed, print_json, progress, warn
 from retropack.cli.params import FILE, OUTPUT, PATH, inputs_argument, json_option, number
 from retropack.codecs.codec import Facts
 from retropack.spectrum.machines import MACHINES
@@ -78,7 +78,7 @@ def command(
         report = animate(
             map(_source, inputs), target, keyframe=keyframe and _source(keyframe), progress=progress, **given
         )
-    warn(report["warnings"])
+    warn([*report["warnings"], *misnamed(str(flags["preview"] or ""), ".gif")])
     if as_json:
         print_json(report)
     elif not quiet and not piped:

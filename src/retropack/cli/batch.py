@@ -74,6 +74,8 @@ class Batch(NamedTuple):
                     click.echo(f"  removed {path}, which the game would have loaded too")
         if self.as_json:
             print_json(reports)
+        if status and self.output is None and len(self.inputs) == 2 and _forgot_output(*self.inputs):
+            click.echo(f"Both names were taken as inputs. To write to {self.inputs[1]}, put -o before it.", err=True)
         if status:
             sys.exit(status)
 
@@ -143,6 +145,10 @@ class Batch(NamedTuple):
             if self.output is None and not self.force and path.exists() and read_file(path) != result.files[path]:
                 raise Error(f"{path} exists and differs; use --force to replace it, or name an output with -o")
         write_files(result.files, result.stale, make_folders=self.into_folder)
+
+
+def _forgot_output(first: str, second: str) -> bool:
+    return second != "-" and os.path.exists(first) and not os.path.exists(second)  # noqa: PTH110
 
 
 def _is_one_of(path: Path, names: Sequence[str]) -> bool:

@@ -24,9 +24,12 @@ def command(
 ) -> None:
     """Make the game again from an extracted folder. Only what you changed is packed anew."""
     from retropack.project.building import build_folder
+    from retropack.records.source import MANIFEST
 
     if output == "-":
         raise click.UsageError("build writes files, not standard output")
+    if folder.name == MANIFEST and folder.is_file():
+        folder = folder.parent
     with progress("Building"):
         changes, matches = build_folder(folder, output, patch, source, relocate, free, repack)
     if as_json:

@@ -13,6 +13,8 @@ from retropack.core.files import MAX_FILE, read_file, read_stream, write_files
 
 STDOUT = Path("-")
 FAILURES = (Error, OSError, MemoryError)
+ARCHIVES = {".zip", ".7z", ".rar", ".gz", ".xz", ".bz2"}
+PICTURES = {".png", ".gif", ".bmp", ".jpg", ".jpeg", ".pcx", ".tga", ".webp"}
 
 
 def read_input(name: str, limit: int = MAX_FILE) -> bytes:
@@ -35,6 +37,19 @@ def write_outputs(files: dict[Path, bytes], make_folders: bool = False) -> None:
 def warn(warnings: Iterable[str], subject: str | None = None) -> None:
     for warning in warnings:
         click.echo(f"warning: {subject}: {warning}" if subject else f"warning: {warning}", err=True)
+
+
+def archive_warnings(path: str | Path) -> list[str]:
+    """ROMs are often kept in archives, in which nothing can be found."""
+    suffix = Path(path).suffix.lower()
+    return [f"{path} is an archive; take the ROM out of it first"] if suffix in ARCHIVES else []
+
+
+def misnamed(path: str | Path, suffix: str) -> tuple[str, ...]:
+    """A warning if a picture of the kind `suffix` is written under the suffix of another kind."""
+    if Path(path).suffix.lower() in PICTURES - {suffix}:
+        return (f"{path} is a {suffix[1:].upper()} file, whatever its name says",)
+    return ()
 
 
 def report_failure(failure: BaseException, subject: str | None = None) -> int:

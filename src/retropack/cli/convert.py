@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from retropack.cli.console import print_json, read_input, warn
+from retropack.cli.drawing import LAYOUT
 from retropack.cli.format_flags import given, with_format_flags
 from retropack.cli.params import FILE, PATH, FormatName, format_option, goal_option, json_option, number
 from retropack.codecs import RAW, named
@@ -54,7 +55,7 @@ class Packing(NamedTuple):
 @click.command("convert", cls=with_format_flags("write"))
 @click.argument("inputs", nargs=-1, required=True, metavar="PICTURE...", type=FILE)
 @click.option(
-    "--layout", type=click.Choice(LAYOUTS), metavar="LAYOUT", required=True, help="How the console stores pixels."
+    "--layout", type=LAYOUT, metavar="NAME", required=True, help=f"How the console stores pixels: {', '.join(LAYOUTS)}."
 )
 @click.option("-o", "--output", metavar="OUT", help="NAME for the outputs, or a folder for them.")
 @format_option("Pack every part in this format.", packing=True)

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from retropack.cli.batch import Batch, Result, batch_options
-from retropack.cli.console import read_input
+from retropack.cli.console import misnamed, read_input
 from retropack.cli.drawing import Look, drawing_options
 from retropack.cli.format_flags import given, with_format_flags
 from retropack.cli.params import format_option, inputs_argument
@@ -13,12 +13,15 @@ from retropack.codecs import named
 from retropack.codecs.api import read_with
 from retropack.codecs.codec import Stream
 from retropack.codecs.options import Options
-from retropack.core.files import spare_inputs
+from retropack.core.errors import Error
+from retropack.core.files import identity, spare_inputs
+
+WRAPPING = 512  # bytes of header and padding that a file may have beside its one stream
 
 
 @click.command("decompress", cls=with_format_flags("read"))
 @inputs_argument
-@format_option("The format to read, unless a header names it.")
+@format_option("The format to read, unless a header or `scan` names it.")
 @place_options
 @batch_options
 @click.option("--series", is_flag=True, help="Join the numbered files NAME.PR0, PR1... to which IN belongs.")
@@ -41,10 +44,15 @@ def command(format: str | None, series: bool, **flags: Any) -> None:
         else:
             found = place.resolve(file, format)
             stream = read_with(found.data, found.format, found.offset, {**found.options, **options})
+            holds_more = place.path is not None or (place.is_given and len(file) > stream.packed_size + WRAPPING)
+            if holds_more and not batch.force and target.is_file() and identity(target) == identity(Path(name)):
+                raise Error("-o names the input, and all but this stream would be lost; name another, or use --force")
         view = look and look.view(file, place.image)
         if view and view.spare(len(stream.data)):
             gap = f"the picture has room for more than the data; pack it again with --size {len(stream.data)}"
             stream = stream._replace(warnings=(*stream.warnings, gap))
+        if view:
+            stream = stream._replace(warnings=stream.warnings + misnamed(target, ".png"))
         return Result({target: view.draw(stream.data) if view else stream.data}, stream)
 
     batch.run("Unpacking", lambda path: path.name + (".png" if look else ".raw"), unpack)

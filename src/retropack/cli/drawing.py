@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from retropack.cli.console import read_input
-from retropack.cli.params import PATH, F, number, stacked
+from retropack.cli.params import PATH, F, Names, number, stacked
 from retropack.core.files import MAX_FILE, read_file
 from retropack.core.numbers import parse_number
 from retropack.graphics.layouts import LAYOUTS
 
 if TYPE_CHECKING:
     from retropack.graphics.view import View
+
+LAYOUT = Names("layouts", LAYOUTS, "--help lists the layouts.")
 
 size_option = click.option(
     "--size",
@@ -27,7 +29,7 @@ def drawing_options(function: F) -> F:
         function,
         click.option(
             "--layout",
-            type=click.Choice(LAYOUTS),
+            type=LAYOUT,
             metavar="NAME",
             help=f"The raw side is a PNG of pixels in this layout: {', '.join(LAYOUTS)}.",
         ),

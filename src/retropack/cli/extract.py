@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from retropack.cli.console import print_json, progress, warn
+from retropack.cli.console import archive_warnings, print_json, progress, warn
 from retropack.cli.params import PATH, json_option
 from retropack.cli.places import image_option
 
@@ -25,7 +25,7 @@ def command(source: Path, output: Path, tiled: bool, matching: bool, image: str 
 
     with progress("Extracting"):
         result = extract(source, output, image=image, tiled=tiled, matching=matching)
-    warn(result.warnings)
+    warn([*archive_warnings(source), *result.warnings])
     if as_json:
         print_json(result._asdict())
         return

@@ -18,14 +18,14 @@ LABELS = {"swi": "SWI", "t_states": "T-states", "vram_safe": "VRAM-safe"}
 
 @click.command("info", cls=with_format_flags("read", "info"))
 @click.argument("input", metavar="IN", type=FILE)
-@format_option("The format to read, unless a header names it.")
+@format_option("The format to read, unless a header or `scan` names it.")
 @place_options
 @click.option("--tokens", is_flag=True, help="List what each part of the stream does.")
 @click.option("--original", is_flag=True, help="Try the original packer even on more than 1 MiB.")
 @json_option
 def command(input: str, format: str | None, tokens: bool, original: bool, as_json: bool, **flags: Any) -> None:
     """Show a stream's sizes, warnings and cost on the original machine."""
-    data, offset, format, known = Place.take(flags).resolve(read_input(input), format)
+    data, offset, format, known, _ = Place.take(flags).resolve(read_input(input), format)
     options: dict[str, Any] = {**known, **given(flags)}
     if as_json:
         listing: list[Token] = []

@@ -21,7 +21,7 @@ from retropack.rom.replacing import replace
 @click.argument("rom", type=FILE)
 @click.argument("new", type=FILE)
 @place_options
-@format_option("The stream's format, unless a header or the catalogue names it.")
+@format_option("The stream's format, unless a header or `scan` names it.")
 @goal_option
 @editing_options
 @drawing_options
@@ -45,6 +45,10 @@ def command(
     """
     new_game, new_patch = (None if name is None else file_named(name) for name in (output, patch))
     place = Place.take(flags)
+    if not place.is_given:
+        raise click.UsageError("say where the stream is with --offset, --address, --asset or --path")
+    if Path(rom).suffix.lower() == ".png":
+        raise click.UsageError(f"the ROM comes first: retropack replace {new} {rom} ...")
     look = Look.take(flags, new)
     inputs = [Path(rom), Path(new), *files_read(look, flags)]
     check_outputs(new_game, new_patch, [path for path in inputs if path != STDOUT])
@@ -52,6 +56,8 @@ def command(
     old, data = read_input(rom), read_input(new)
     options: dict[str, Any] = given(flags)
     doubts: tuple[str, ...] = ()
+    if format is None and place.path is None and (listed := place.resolve(old, None)).scanned:
+        format, options = listed.format, {**listed.options, **options}
     if size is not None and format and "size" in reader_of(format, old, place.offset or 0).defaults["read"]:
         options["size"] = size
     if look:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from retropack.cli.console import print_json, print_table, progress, read_input, warn
+from retropack.cli.console import archive_warnings, print_json, print_table, progress, read_input, warn
 from retropack.cli.params import FILE, OUTPUT, FormatName, json_option, number
 from retropack.cli.places import image_option
 from retropack.codecs.options import flags_for
@@ -49,7 +49,7 @@ def command(
 
             spare_inputs([Path(rom)], [Path(html)])
             write_files({file_named(html): contact_sheet(source, hits, rom)})
-    warn(warnings)
+    warn([*archive_warnings(rom), *warnings])
     files = sum(hit.path is not None for hit in hits)
     if as_json:
         print_json([{key: value for key, value in hit._asdict().items() if value is not None} for hit in hits])
@@ -62,7 +62,7 @@ def command(
             header = ("offset", "address", "format", "packed", "size", "name", "pointers")
             print_table(header, [_row(source, hit) for hit in hits])
         advice = "" if hits or doubtful else "; --all lists doubtful ones too"
-        click.echo(f"{len(hits):,} streams in this {source.kind} image{advice}")
+        click.echo(f"{len(hits):,} stream{'s' * (len(hits) != 1)} in this {source.kind} image{advice}")
     for game in GAMES.values():
         matching = game.names() and {(hit.name or "").lower() for hit in hits if hit.unmodified} & set(game.names())
         if matching or (game.recognises(source) and game.names()):
