@@ -49,7 +49,7 @@ def clip_rows() -> Rows:
         try:
             size, _ = animate(gif)
             fitted = animate(gif, size // 2)
-        except retropack.LimitError:  # too long for the machine, or a still that cannot be halved
+        except retropack.Error:  # unreadable, too long for the machine, or a still that cannot be halved
             continue
         jobs = partial(decode_and_scale, gif), partial(animate, gif), partial(animate, gif, size // 2)
         pillow, converting, fitting = best_times(*jobs)
