@@ -25,6 +25,10 @@ class Hit(NamedTuple):
     options: Options | None = None
     path: str | None = None
 
+    def __hash__(self) -> int:
+        """`options` may be a dict, which has no hash."""
+        return hash(tuple(self._replace(options=None)))
+
 
 def extent(hit: Hit) -> range:
     return range(hit.offset, hit.offset + hit.packed_size)
