@@ -77,9 +77,8 @@ def _spelt(value: Any) -> str:
 def _keys_of(kind: Any) -> tuple[dict[str, tuple[type, ...]], list[str]]:
     """The types that each key of a record takes, and the keys that are required."""
     hints = kind.__annotations__
-    return {key: _toml_types(hint) for key, hint in hints.items()}, [
-        key for key in hints if key not in kind._field_defaults
-    ]
+    required = [key for key in hints if key not in kind._field_defaults]
+    return {key: _toml_types(hint) for key, hint in hints.items()}, required
 
 
 def _inner_record(hint: object) -> Any:

@@ -19,7 +19,7 @@ from retropack.rom.false_starts import false_starts
 
 # Once this many bytes, and eight for each of the image's, have been unpacked, overlapping candidates are passed over.
 WORK = 16 << 20
-LONG = 256
+LONG = 256  # packed bytes
 TABLE_GAPS = [gap for gap in range(-24, 25) if gap]  # how far the pointers of neighbouring entries may be
 
 
@@ -105,45 +105,40 @@ class _Search:
                         waiting += [(after, TIDY) for after in _following(hit, self.image) if self._look_at(after)]
 
     def weigh(self) -> list[Hit]:
+        """Every stream that unpacked, in order, marked as convincing if it has the witnesses that it needs."""
         pairs = [pair for offset in sorted(self.hits) for pair in self.hits[offset]]
         if not all(codec.magic for codec in self.codecs):
             pairs = self._doubting_false_starts(pairs)
-        # Packed bytes look like anything, so a pointer among them is none.
-        packed = Ranges(
-            [
-                *map(extent, self.known),
-                *(extent(hit) for hit, each in pairs if each.verdict + (hit.offset in self.pointers) >= EVIDENT),
-            ]
-        )
-        size = self.image.platform.pointer_size
-        pairs = [
-            (hit._replace(pointers=tuple(at for at in sites if not packed.overlap(at, at + size))), candidate)
-            for hit, candidate in pairs
-            for sites in [self.pointers.get(hit.offset, ())]
-        ]
+        pairs = self._with_pointers(pairs)
         adjoined = self._adjoined(pairs)
         sure_sites = {at for hit, each in pairs if each.verdict >= TIDY for at in hit.pointers}
         result: list[Hit] = []
         end = 0  # of the convincing streams so far
         inside_known = Ranges(map(extent, self.known))
         for hit, candidate in pairs:
-            pointed = bool(hit.pointers) or hit.offset == self.first
+            pointed, tidy = bool(hit.pointers) or hit.offset == self.first, candidate.verdict >= TIDY
             witnesses = pointed + (hit.offset in adjoined) + (hit.offset == self.first)
             if candidate.verdict + witnesses < EVIDENT:  # these two are slow to ask
                 witnesses += any(self.image.calls(at, hit.format) for at in hit.pointers[:8])
                 witnesses += any(sum(at + gap in sure_sites for gap in TABLE_GAPS) >= 2 for at in hit.pointers)
-            convincing = candidate.verdict + witnesses >= EVIDENT and (pointed or candidate.verdict >= TIDY)
-            nested = hit.offset < end or inside_known.overlap(hit.offset, hit.offset + 1)
-            if (
-                nested
-                and not (pointed and candidate.verdict >= TIDY)
-                and not (result and result[-1].offset == hit.offset)
-            ):
-                convincing = False
+            convincing = candidate.verdict + witnesses >= EVIDENT and (pointed or tidy)
+            if hit.offset < end or inside_known.overlap(hit.offset, hit.offset + 1):  # it starts inside another
+                is_other_reading = bool(result) and result[-1].offset == hit.offset
+                convincing &= (pointed and tidy) or is_other_reading
             if convincing:
                 end = max(end, extent(hit).stop)
             result.append(hit._replace(convincing=convincing))
         return result
+
+    def _with_pointers(self, pairs: list[tuple[Hit, Candidate]]) -> list[tuple[Hit, Candidate]]:
+        """Packed bytes look like anything, so what seems a pointer among them is none."""
+        sure = (hit for hit, each in pairs if each.verdict + (hit.offset in self.pointers) >= EVIDENT)
+        packed, size = Ranges(map(extent, [*self.known, *sure])), self.image.platform.pointer_size
+
+        def pointers(hit: Hit) -> tuple[int, ...]:
+            return tuple(at for at in self.pointers.get(hit.offset, ()) if not packed.overlap(at, at + size))
+
+        return [(hit._replace(pointers=pointers(hit)), candidate) for hit, candidate in pairs]
 
     def _doubting_false_starts(self, pairs: list[tuple[Hit, Candidate]]) -> list[tuple[Hit, Candidate]]:
         evident = [hit for hit, each in pairs if each.verdict == EVIDENT]

@@ -11,6 +11,7 @@ from retropack.rom.moves import Moves
 
 BLOCK = 1 << 14
 FILL = re.compile(rb"(.)\1{13,}", re.DOTALL)  # from 14 equal bytes, a run is the shorter record anywhere
+SOURCE_READ, TARGET_READ, SOURCE_COPY, TARGET_COPY = range(4)  # the actions of BPS
 IPS_END = 1 << 24
 IPS_EOF = 0x454F46  # the offset that spells EOF
 
@@ -79,16 +80,16 @@ def _bps(old: memoryview, new: memoryview) -> bytes:
             move = None if fill else moves.first(start, end)
             stop = move.start if move else end
             literal = 1 if fill else stop - start
-            patch += action(0, start - done) + action(1, literal) + new[start : start + literal]
+            patch += action(SOURCE_READ, start - done) + action(TARGET_READ, literal) + new[start : start + literal]
             if fill and end - start > 1:  # copy from the byte just written
-                patch += action(3, end - start - 1) + _number(2 * (start - cursor))
+                patch += action(TARGET_COPY, end - start - 1) + _number(2 * (start - cursor))
                 cursor = end - 1
             if move:
                 step = move.source - source_cursor
-                patch += action(2, move.length) + _number(2 * abs(step) + (step < 0))
+                patch += action(SOURCE_COPY, move.length) + _number(2 * abs(step) + (step < 0))
                 source_cursor = move.source + move.length
             done = stop + (move.length if move else 0)
-    patch += action(0, len(new) - done)
+    patch += action(SOURCE_READ, len(new) - done)
     for data in (old, new, patch):
         patch += zlib.crc32(data).to_bytes(4, "little")
     return bytes(patch)

@@ -114,15 +114,11 @@ class _Search:
         starts = set({places[at].span.stop: at for at in sorted(sorted(places), key=rank)}.values())
         tidy_ends = {place.span.stop for place in places.values() if place.tidy}
         tidy = {at for at in starts if places[at].span.stop in tidy_ends}
-        before = defaultdict(set)
-        for at in starts:
-            after[at] &= starts
-            for other in after[at]:
-                before[other].add(at)
+        after = {at: after[at] & starts for at in starts}
         long = {at for at in tidy if len(places[at].span) >= LONG}
         sure_starts = {hit.offset for hit in self.sure}
-        waiting = [at for at in starts if self.names(at).tabled]
-        waiting += [
+        vouched = [at for at in starts if self.names(at).tabled]
+        vouched += [
             at
             for at in tidy
             if self.names(at).loaded
@@ -131,14 +127,7 @@ class _Search:
             or at in after_sure
             or sure_starts & self._following(places[at].span.stop)
         ]
-        convincing = set(waiting)
-        while waiting:
-            at = waiting.pop()
-            # An untidy stream, such as a very short one, is believed if it helps to fill the gap between two others.
-            fresh = {other for other in after[at] if _leads_to(tidy, other, after)}
-            fresh |= {other for other in before[at] if _leads_to(tidy, other, before)}
-            waiting += fresh - convincing
-            convincing |= fresh
+        convincing = _with_neighbours(vouched, tidy, after)
         return _apart([places[at] for at in sorted(sorted(convincing), key=rank, reverse=True)])
 
     def _following(self, end: int) -> set[int]:
@@ -166,6 +155,24 @@ class _Search:
             found = [(verdict, hit) for verdict, hit in found if verdict == most or extent(hit) == extent(first)]
             self.places[offset] = Place([hit for _, hit in found], [verdict for verdict, _ in found])
         return bool(found)
+
+
+def _with_neighbours(vouched: Iterable[int], tidy: set[int], after: Mapping[int, set[int]]) -> set[int]:
+    """These starts, and those that chains of adjoining streams link to them. `after` says which starts follow each."""
+    before = defaultdict(set)
+    for at, following in after.items():
+        for other in following:
+            before[other].add(at)
+    found = set(vouched)
+    waiting = list(found)
+    while waiting:
+        at = waiting.pop()
+        # An untidy stream, such as a very short one, is believed if it helps to fill the gap between two others.
+        fresh = {other for other in after[at] if _leads_to(tidy, other, after)}
+        fresh |= {other for other in before[at] if _leads_to(tidy, other, before)}
+        waiting += fresh - found
+        found |= fresh
+    return found
 
 
 def _leads_to(tidy: set[int], at: int, links: Mapping[int, set[int]], steps: int = UNTIDY_RUN) -> bool:

@@ -34,6 +34,7 @@ class Bank:
             for place in range(len(self.old[asset])):
                 self.used.setdefault((asset, place), []).append("the game's code")
         self.written: dict[Slot, Pixels] = {}
+        self.made: dict[bytes, int] = {}  # the new tiles in each flip, with the bits of an entry that draw them so
         self.taken = set(self.used)
         self.overwritten: list[Slot] = []  # tiles that were art, though no known map shows them
         for asset, now in self.old.items():
@@ -51,7 +52,6 @@ class Bank:
         left = [stroke for stroke in strokes if not self.sharing.pinned[stroke.y, stroke.x]]
         freed = {self._own_slot(stroke) for stroke in left}
         left = self._without_equal_tile(left)
-        self.made: dict[bytes, int] = {}  # the new tiles in each flip, with the bits of an entry that draw them so
         left = [stroke for stroke in left if not (self._reuse(stroke) or self._redraw(stroke))]
         free = self._free_numbers(freed) if left else []
         homeless = []
@@ -152,6 +152,7 @@ class Bank:
         copies = Counter(tile.tobytes() for sheet in self.old.values() for tile in sheet)
 
         def harm(slot: Slot) -> tuple[int, int]:
+            """From the least: a painted cell's old tile, a blank or doubled one, unused art, growth, and the rest."""
             asset, place = slot
             if place >= len(self.old[asset]):
                 return 3, place

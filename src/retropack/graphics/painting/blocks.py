@@ -135,9 +135,8 @@ class BlockSet:
     def _no_room(self, square: Square, count: int) -> LimitError:
         name = int(self.names[square])
         users = self.users.get(self.table[name], [])
+        shared = f"; its block, number {name}, is also used in {', '.join(users)}" if users else ""
         return LimitError(
             f"it needs {count:,} more block{'s' * (count > 1)} than {self.shape.asset} has unused; "
-            f"the first square without one is at {self._corner(square)}"
-            + f"; its block, number {name}, is also used in {', '.join(users)}"
-            * bool(users)
+            f"the first square without one is at {self._corner(square)}{shared}"
         )
