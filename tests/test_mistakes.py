@@ -30,6 +30,7 @@ def files(here):
         ("compres a.bin", 2, "Did you mean 'compress'?"),
         ("compress -f lz77 a.bin", 2, "Did you mean lz10?"),
         ("compress -f game.toml.txt a.bin", 2, "ends in .toml"),
+        ("compress -f lz10 --layout gba4 --palette 0x08000100 a.png", 2, "no ROM here"),
         ("convert a.png", 2, "--help lists the layouts"),
         ("convert a.png --layout snes", 2, "snes2 or snes3 or snes4 or snes8"),
         ("decompress game.gba --offset 12C", 2, "write 0x12C for hex"),

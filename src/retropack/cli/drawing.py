@@ -89,6 +89,8 @@ class Look(NamedTuple):
             from retropack.platforms.image import Image
 
             palette = Image(rom, kind).colours_at(place, tile_bytes(LAYOUTS[colours]))
+        elif rom is None and place is not None:
+            raise click.UsageError(f"there is no ROM here to find {self.palette} in; give --palette a file or a PNG")
         elif self.palette is not None:
             palette = read_file(Path(self.palette))
         tiles = read_file(self.tiles) if self.tiles else None
