@@ -9,7 +9,7 @@ import retropack
 from retropack.codecs import named
 from retropack.codecs.codec import NO, POSSIBLE, TIDY
 from retropack.codecs.snes_lz import MIRROR
-from retropack.core.sources import Reach, find_sources
+from retropack.core.changed_matches import Reach, find_sources
 
 MEMBERS = ("lc-lz2", "lc-lz3", "hal")
 READINGS = [(name, reading) for name in MEMBERS for reading in named(name).probe.readings]

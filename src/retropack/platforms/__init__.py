@@ -1,9 +1,13 @@
 """The consoles, and their registry. A new kind of image is one more line in PLATFORMS."""
 
-from retropack.core.registry import Registry
-from retropack.platforms.platform import Platform
+from typing import TYPE_CHECKING
 
-PLATFORMS: Registry[Platform] = Registry(
+from retropack.core.registry import Registry
+
+if TYPE_CHECKING:  # commands list these names at start-up, and most runs need no more than that
+    from retropack.platforms.platform import Platform
+
+PLATFORMS: Registry["Platform"] = Registry(
     __name__,
     {
         "gba": "gba:CARTRIDGE",

@@ -9,8 +9,8 @@ import cython
 
 from retropack.codecs.snes_lz import ALTERNATE, COPY, END, FILL, LITERALS, LONG, MAX_SIZE, MIRROR, RISE
 from retropack.core.buffers import Bytes, Ints, ints
+from retropack.core.changed_matches import Found, Reach, find_sources
 from retropack.core.matches import Window, find_matches
-from retropack.core.sources import Found, Reach, find_sources
 from retropack.core.streams import Writer
 
 SHORT, LONGEST = 32, 1024  # the greatest counts of a one-byte and of a two-byte command
