@@ -89,6 +89,7 @@ def test_a_stream_whose_first_byte_is_another_formats_type_byte(here):
     (here / "out.bin").write_bytes(bytes(len(raw)))
     run("replace", "game.md", "out.bin", "--offset", "0x1000", "-o", "new.md")
     assert retropack.decompress((here / "new.md").read_bytes(), "nemesis", 0x1000) == bytes(len(raw))
+    assert retropack.replace((here / "game.md").read_bytes(), raw, 0x1000).replacement.format == "nemesis"
 
 
 def test_the_help_gives_each_command_a_whole_line():

@@ -118,3 +118,10 @@ def test_commands_branch_on_no_console_game_or_format(package):
 def test_every_unchecked_loop_says_what_makes_it_safe():
     pattern = re.compile(r"^(?! *# ).*\n *@cython.boundscheck\(False\)$\n.*", re.MULTILINE)
     assert [path for path in (ROOT / "src").rglob("*.py") if pattern.search(path.read_text("utf-8"))] == []
+
+
+def test_a_palette_at_an_address_may_be_packed(here):
+    rom, (tiles, palette) = gba_image([PACKED, retropack.compress(art.palette() * 16, "lz10")])
+    (here / "a.gba").write_bytes(rom)
+    run("decompress", "a.gba", "--offset", tiles, "--layout", "gba4", "--palette", 0x08000000 + palette, "-o", "a.png")
+    assert (here / "a.png").read_bytes() == retropack.to_png(TILES, "gba4", palette=art.palette())

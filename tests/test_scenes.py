@@ -15,7 +15,8 @@ from support import files_in
 
 import retropack
 from retropack.graphics.layouts import ENTRIES, LAYOUTS
-from retropack.graphics.scenes import ARRANGEMENTS
+from retropack.graphics.scenes import ARRANGEMENTS, Stage
+from retropack.records.assets import Part, Scene
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -539,3 +540,10 @@ def test_a_sheet_in_the_usual_greys_may_replace_one_in_stretched_greys():
     new = bytes([0x10, 0x32]) * 31 + b"\x11\x11"
     Path("mod/font.png").write_bytes(retropack.to_png(new, "gba4"))
     assert made.build()["font"] == new
+
+
+def test_a_guessed_screen_without_a_palette_spans_the_greys():
+    scene = Scene("a", "map", "gba8", 1, (Part("tiles"),), guess=True)
+    stage = Stage(scene, {"map": bytes(2), "tiles": bytes([0, 3, 4, 9]) * 16}, None)
+    assert stage.palette[[0, 3, 4, 9], 0].tolist() == [0, 85, 170, 255]
+    assert sorted(stage.palette[:, 0]) == list(range(256))

@@ -1,19 +1,13 @@
 """The flags that say where a stream is in a file."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from retropack.cli.params import F, number, stacked
-from retropack.codecs import CODECS
-from retropack.codecs.options import Options, flags_for
+from retropack.codecs.options import Options
 from retropack.core.buffers import Bytes
-from retropack.core.errors import Error
 from retropack.platforms import PLATFORMS
-
-if TYPE_CHECKING:
-    from retropack.platforms.image import Image
-    from retropack.records.hits import Hit
 
 image_option = click.option(
     "--image",
@@ -47,7 +41,6 @@ class Found(NamedTuple):
     offset: int
     format: str | None
     options: Options  # what the game's tables say about reading it
-    scanned: bool = False  # only a scan told the format and the options
 
 
 class Place(NamedTuple):
@@ -74,7 +67,7 @@ class Place(NamedTuple):
             return Found(file, 0, format, {})
         from retropack.games import game_of
         from retropack.platforms.image import Image
-        from retropack.rom.locating import locate, locate_file
+        from retropack.rom.locating import locate, locate_file, scanned_at
 
         image = Image(file, self.image)
         if self.path is not None:
@@ -82,27 +75,9 @@ class Place(NamedTuple):
             return Found(data, offset, format, {})
         if self.address is None and self.asset is None and (format or not self.offset):
             return Found(image.data, self.offset or 0, format, {})
-        offset, hit = locate(game_of(image), self.offset, self.address, self.asset)
-        if hit is None and format is None and (hit := _scanned_at(image, offset)):
-            return Found(image.data, offset, hit.format, hit.options or {}, scanned=True)
+        game = game_of(image)
+        offset, hit = locate(game, self.offset, self.address, self.asset)
+        if hit is None and format is None:
+            hit = scanned_at(game, offset)
         known = hit if hit and format in (None, hit.format) else None
         return Found(image.data, offset, known.format if known else format, (known and known.options) or {})
-
-
-def _scanned_at(image: "Image", offset: int) -> "Hit | None":
-    """The stream that `scan` lists at an offset, on a console whose usual formats have no header to name them.
-
-    The first byte of such a stream may well be the type byte of another console's format.
-    """
-    from retropack.rom.scanning import scan
-
-    usual = [CODECS[name] for name in image.platform.formats]
-    if any(codec.magic for codec in usual) or offset >= len(image.data):
-        return None
-    if any(each.probe and each.probe.everywhere and each.is_named_at(image.data, offset) for each in CODECS.values()):
-        return None
-    hits = [hit for hit in scan(image.file, image=image.kind) if hit.offset == offset]
-    if len(hits) > 1:
-        readings = " or ".join(" ".join(["-f", hit.format, *flags_for(hit.options or {})]) for hit in hits)
-        raise Error(f"the stream at 0x{offset:X} can be read in several ways; try {readings}, and look at the result")
-    return hits[0] if hits else None

@@ -56,8 +56,6 @@ def command(
     old, data = read_input(rom), read_input(new)
     options: dict[str, Any] = given(flags)
     doubts: tuple[str, ...] = ()
-    if format is None and place.path is None and (listed := place.resolve(old, None)).scanned:
-        format, options = listed.format, {**listed.options, **options}
     if size is not None and format and "size" in reader_of(format, old, place.offset or 0).defaults["read"]:
         options["size"] = size
     if look:

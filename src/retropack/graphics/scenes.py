@@ -155,6 +155,8 @@ class Stage:
         given = np.zeros(len(colours), bool)
         if self.scene.palettes:
             colours[:, 1] ^= 1  # so that none equals a console colour
+        elif self.scene.guess and bits == 8:
+            colours = colours[_spread(np.union1d(self.tiles, [0]))]
         for part in self.scene.palettes:
             some = self.colours_of(part.asset)[part.start :][: part.count][: max(0, len(colours) - part.first)]
             colours[part.first : part.first + len(some)] = some
@@ -166,6 +168,14 @@ class Stage:
 
     def _wrapped(self, words: Values) -> Values:
         return words & (1 << 8 * self.entries.size) - 1
+
+
+def _spread(used: Values) -> Values:
+    """A grey for each of 256 indices, no two alike. Those in use span the whole range, or they would be hard to see."""
+    greys = np.full(256, NOTHING, np.int64)
+    greys[used] = np.linspace(0, 255, len(used)).astype(np.int64)
+    greys[greys == NOTHING] = np.setdiff1d(np.arange(256), greys[used])
+    return greys
 
 
 def pick(values: Values | Pixels, places: Values) -> Values:

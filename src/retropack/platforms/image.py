@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import SupportsIndex
 
+from retropack.codecs import CODECS
 from retropack.codecs.api import read_with
+from retropack.codecs.codec import TIDY
 from retropack.codecs.options import Options
 from retropack.containers.container import Container
 from retropack.containers.nitro import is_archive
@@ -68,11 +70,22 @@ class Image:
         return offset
 
     def colours_at(self, place: int, size: int) -> bytes:
-        """Up to 256 colours of `size` bytes each. `place` is an offset or, if it is too large for one, an address."""
+        """Up to 256 colours of `size` bytes each. `place` is an offset or, if it is too large for one, an address.
+
+        If a stream starts there, the colours are what it unpacks to.
+        """
         offset = place if place < len(self.data) else self.mapped(place)
         if offset is None or offset + size > len(self.data):
             raise DataError(f"the palette's offset 0x{place:X} is past the end of the ROM")
+        if self._is_packed(offset) and (hit := self.hit_at(offset, None)):
+            return self.raw(hit)[: size * 256]
         return bytes(self.data[offset : offset + size * min(256, (len(self.data) - offset) // size)])
+
+    def _is_packed(self, offset: int) -> bool:
+        """Only a format with a signature can be told from colours surely enough."""
+        named = (CODECS[name] for name in self.platform.formats)
+        probes = (codec.probe for codec in named if codec.probe and codec.is_named_at(self.data, offset))
+        return any(probe.judge(self.data, offset) >= TIDY for probe in probes)
 
     def calls(self, site: int, format: str) -> bool:
         return self.platform.calls(self.rom, site - self.start, format)

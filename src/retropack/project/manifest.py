@@ -76,7 +76,8 @@ def parse(data: bytes) -> Manifest:
     except UnicodeDecodeError:
         raise DataError(f"{NAME} is not UTF-8 text; save it as that") from None
     except (ValueError, RecursionError) as error:
-        raise DataError(f"{NAME}: {error}") from None
+        advice = "; write a path with / between its folders, and put a name in quotes even if it is all digits"
+        raise DataError(f"{NAME}: {error}{advice}") from None
     if type(table.get("version")) is int and table["version"] != VERSION:
         raise DataError(f"{NAME} has version {table['version']}, and this retropack reads {VERSION}; upgrade it")
     tables.check_keys(table, TOP_KEYS, ["version", "source", "kind", "sha256"], NAME)

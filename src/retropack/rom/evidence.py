@@ -64,15 +64,16 @@ class _Search:
     def gather(self, least: int) -> None:
         """Sift the whole image, and look wherever a pointer leads."""
         image = self.image
+        rom = _without_padding(image.rom)
         sharing = defaultdict(list)
         long_magics = [magic for codec in self.codecs for magic in codec.magic if len(magic) >= 3]
-        absent = set(long_magics) - magics_in(image.rom, image.platform.alignment, long_magics)
+        absent = set(long_magics) - magics_in(rom, image.platform.alignment, long_magics)
         for codec in self.codecs:
             if not codec.magic or not absent.issuperset(codec.magic):
                 sharing[codec.probe and codec.probe.sift].append(codec)
         for sift, codecs in sharing.items():
             by_first_byte = {magic[0]: codec for codec in codecs for magic in codec.magic}
-            for at, verdict in sift(image.rom, image.platform.alignment, least) if sift else ():
+            for at, verdict in sift(rom, image.platform.alignment, least) if sift else ():
                 codec = by_first_byte.get(image.rom[at], codecs[0])
                 readings = codec.probe.readings if codec.probe else ()
                 found = [Candidate(codec, readings[0], verdict)] if len(readings) == 1 else None
@@ -85,14 +86,16 @@ class _Search:
     def unpack(self, doubtful: bool) -> None:
         """Unpack the candidates that have a chance, in order, and look at the end of each for a neighbour."""
         furthest = signed = 0  # the ends of evident streams: of any format, and of one with a signature
+        sites = {at for places in self.pointers.values() for at in places}
+        following: set[int] = set()
         for offset in sorted(self.candidates):
             pointed = offset in self.pointers or offset == self.first
             if offset < furthest:
                 rival = offset >= signed and any(each.verdict == EVIDENT for each in self.candidates[offset])
                 if self.work < 0 or not (pointed or doubtful or rival):
                     continue
-            least = POSSIBLE if pointed or doubtful else TIDY
-            waiting = [(offset, least)]
+            hopeful = doubtful or (pointed and (offset in following or self._is_likely_pointed(offset, sites)))
+            waiting = [(offset, POSSIBLE if hopeful else TIDY)]
             while waiting:
                 at, least = waiting.pop()
                 for hit, candidate in self._unpack_at(at, least):
@@ -102,7 +105,15 @@ class _Search:
                         if candidate.codec.magic and end > signed:
                             signed = end
                     if candidate.verdict >= TIDY:
-                        waiting += [(after, TIDY) for after in _following(hit, self.image) if self._look_at(after)]
+                        neighbours = [after for after in _following(hit, self.image) if self._look_at(after)]
+                        following.update(neighbours)
+                        waiting += [(after, TIDY) for after in neighbours]
+
+    def _is_likely_pointed(self, offset: int, sites: set[int]) -> bool:
+        """Most words that lead to an unaligned place do so by chance, unless they stand in a table."""
+        if not (offset - self.image.start) % self.image.platform.alignment:
+            return True
+        return any(at + gap in sites for at in self.pointers.get(offset, ()) for gap in TABLE_GAPS)
 
     def weigh(self) -> list[Hit]:
         """Every stream that unpacked, in order, marked as convincing if it has the witnesses that it needs."""
@@ -209,3 +220,12 @@ def _following(hit: Hit, image: Image) -> set[int]:
     after = image.data[end + 3 : end + 32].tobytes()
     blank = len(after) - len(after.lstrip(after[:1])) if after[:1] in b"\0\xff" else 0
     return {end + gap for step in (1, 2, 4, 8, 16, 32) if (gap := (image.start - end) % step) <= 3 + blank}
+
+
+def _without_padding(rom: memoryview) -> memoryview:
+    """Nothing starts in the FF that fills a cartridge up. A little of it is kept, since a stream may end so."""
+    blank = b"\xff" * 0x10000
+    end = len(rom)
+    while end >= len(blank) and rom[end - len(blank) : end].tobytes() == blank:
+        end -= len(blank)
+    return rom[: end + len(blank)]

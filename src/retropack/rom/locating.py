@@ -4,8 +4,9 @@ import difflib
 from contextlib import suppress
 from typing import SupportsIndex
 
-from retropack.codecs import RAW
-from retropack.core.errors import DataError, OptionError
+from retropack.codecs import CODECS, RAW
+from retropack.codecs.options import flags_for
+from retropack.core.errors import DataError, Error, OptionError
 from retropack.core.numbers import whole
 from retropack.games import GAMES
 from retropack.games.game import Game
@@ -26,6 +27,23 @@ def locate(
         return hit.offset, hit
     at = whole("offset", offset) if address is None else game.image.offset(address)
     return at, next((hit for hit in game.streams() if hit.offset == at), None)
+
+
+def scanned_at(game: Game, offset: int) -> Hit | None:
+    """The stream that `scan` lists at an offset, on a console whose usual formats have no header to name them.
+
+    The first byte of such a stream may well be the type byte of another console's format.
+    """
+    image = game.image
+    if offset >= len(image.data) or any(CODECS[name].magic for name in image.platform.formats):
+        return None
+    if any(each.probe and each.probe.everywhere and each.is_named_at(image.data, offset) for each in CODECS.values()):
+        return None
+    hits = [hit for hit in find(game) if hit.offset == offset]
+    if len(hits) > 1:
+        ways = " or ".join(" ".join(["-f", hit.format, *flags_for(hit.options or {})]) for hit in hits)
+        raise Error(f"the stream at 0x{offset:X} can be read in several ways; try {ways}, and look at the result")
+    return hits[0] if hits else None
 
 
 def locate_file(image: Image, path: str, address: SupportsIndex | None, asset: str | None) -> File:

@@ -13,7 +13,7 @@ from retropack.records.hits import Edited
 from retropack.rom.editor import Edit, Editor
 from retropack.rom.files import File
 from retropack.rom.free_ranges import Pairs
-from retropack.rom.locating import locate, locate_file, packed_file_at
+from retropack.rom.locating import locate, locate_file, packed_file_at, scanned_at
 from retropack.rom.rewriting import Rewriter
 
 
@@ -43,6 +43,8 @@ def replace(
     if path is None:
         editor = Editor(game_of(source), relocate, free)
         offset, known = locate(editor.game, offset, address, asset)
+        if known is None and format is None and (listed := scanned_at(editor.game, offset)):
+            format, options = listed.format, {**(listed.options or {}), **options}
         file = packed_file_at(source, offset, format)
         if file is None:
             return editor.single(Edit(offset, known, raw, format, goal, options))

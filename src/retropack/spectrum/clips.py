@@ -62,7 +62,8 @@ def _decoding(what: str) -> Iterator[None]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise LimitError(f"the picture is over the limit of {MAX_PIXELS:,} pixels; scale it down") from None
     except UnidentifiedImageError:
-        raise DataError("this is no GIF, PNG, BMP, JPEG or WebP picture, or its header is damaged") from None
+        fault = "this is no GIF, PNG, BMP, JPEG or WebP picture, or its header is damaged"
+        raise DataError(f"{fault}; save a video as a GIF, or as a folder of PNGs") from None
     except Exception as error:  # Pillow reports damage with many kinds of exception
         raise DataError(f"{what} is damaged or cut short ({error})") from None
 
