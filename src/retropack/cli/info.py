@@ -25,7 +25,7 @@ LABELS = {"swi": "SWI", "t_states": "T-states", "vram_safe": "VRAM-safe"}
 @json_option
 def command(input: str, format: str | None, tokens: bool, original: bool, as_json: bool, **flags: Any) -> None:
     """Show a stream's sizes, warnings and cost on the original machine."""
-    data, offset, format, known, _ = Place.take(flags).resolve(read_input(input), format)
+    data, offset, format, known = Place.take(flags).resolve(read_input(input), format)
     options: dict[str, Any] = {**known, **given(flags)}
     if as_json:
         listing: list[Token] = []
