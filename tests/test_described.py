@@ -296,4 +296,7 @@ def test_the_command_line_takes_a_path(describe, tmp_path):
     assert run("decompress", tmp_path / "a.lz", "-f", path, "-o", "-").stdout == SAMPLES["tiles"]
     listing = run("info", tmp_path / "a.lz", "-f", path, "--tokens").out
     assert "copy from" in listing and "MyGame.Toml" in listing
+    rows = json.loads(run("compare", tmp_path / "a", "-f", path, "-f", "prs", "--json").out)[0]["results"]
+    sizes = {row["format"]: row["packed_size"] for row in rows}
+    assert sizes[str(path)] == (tmp_path / "a.lz").stat().st_size and "prs" in sizes
     assert "cannot be read" in run("compress", tmp_path / "a", "-f", "none.toml", status=2).err

@@ -78,6 +78,14 @@ def test_unpacked_data_is_raw(margin):
     assert (found.offset, found.format, found.options) == (0x4000, "raw", {"size": len(TEXT)})
 
 
+def test_flag_bytes_that_equal_the_literals_around_them():
+    """In a map that counts up, every flag byte and every other literal is zero, and copies come only at the end."""
+    raw = b"".join(bytes([k, 0]) for k in range(250)) + NOISE[1000:1400] + bytes(700)
+    text = PRIVATE.replace('"1 [', '"0  [').replace('"0 [d', '"1 [d')
+    best = retropack.identify(planted(Plain(text).greedy(raw)), raw)[0]
+    assert Plain(text).decode(Plain(best.description).greedy(raw[::-1])) == raw[::-1]
+
+
 def test_data_that_is_not_there_is_not_found():
     assert retropack.identify(filler(), TEXT) == []
 

@@ -5,7 +5,7 @@ import click
 
 from retropack.cli.console import FAILURES, print_json, print_table, progress, report_failure, warn
 from retropack.cli.drawing import Look, drawing_options, read_raw, size_option
-from retropack.cli.params import inputs_argument, json_option
+from retropack.cli.params import FormatName, inputs_argument, json_option
 from retropack.codecs.choosing import compare
 from retropack.codecs.codec import Facts
 from retropack.codecs.options import flags_for
@@ -13,12 +13,21 @@ from retropack.codecs.options import flags_for
 
 @click.command("compare")
 @inputs_argument
+@click.option(
+    "-f",
+    "--format",
+    "formats",
+    type=FormatName(packing=False),
+    multiple=True,
+    metavar="FORMAT",
+    help="Add a row for this format, such as a FILE.toml.",
+)
 @json_option
 @drawing_options
 @size_option
 @click.option("--source", type=str.lower, metavar="NAME", help="The GBA memory that holds the stream: ewram, rom...")
 @click.option("--destination", type=str.lower, metavar="NAME", help="The memory to unpack to: ewram, iwram or vram.")
-def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: Any) -> None:
+def command(inputs: tuple[str, ...], formats: tuple[str, ...], as_json: bool, size: int | None, **flags: Any) -> None:
     """Show size against unpack time for every format that suits a file."""
     look = Look.take(flags, *inputs)
     view = look and look.view()
@@ -30,7 +39,7 @@ def command(inputs: tuple[str, ...], as_json: bool, size: int | None, **flags: A
             try:
                 raw, doubts = read_raw(name, view, size)
                 warn(doubts, name)
-                reports.append({"input": name, "size": len(raw), "results": compare(raw, **memories)})
+                reports.append({"input": name, "size": len(raw), "results": compare(raw, formats=formats, **memories)})
             except FAILURES as failure:
                 status = max(status, report_failure(failure, name))
             advance()

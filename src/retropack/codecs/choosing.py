@@ -1,8 +1,9 @@
 """Tries every format that suits some data."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 
-from retropack.codecs import CODECS, gba_cost
+from retropack.codecs import CODECS, gba_cost, named
 from retropack.codecs.api import inspect, pack
 from retropack.codecs.codec import Codec, Facts
 from retropack.codecs.options import Options, checked
@@ -10,25 +11,30 @@ from retropack.core.buffers import Buffer, Bytes, as_view
 from retropack.core.errors import DataError, LimitError
 
 
-def compare(data: Buffer, *, source: str = "ewram", destination: str = "ewram") -> list[Facts]:
+def compare(
+    data: Buffer, *, source: str = "ewram", destination: str = "ewram", formats: Iterable[str | os.PathLike[str]] = ()
+) -> list[Facts]:
     """A row for each format, variant and filter that takes the data, smallest first.
 
-    A filtered row is unpacked in two calls, by way of a buffer in EWRAM; its cycles are those of both.
+    A filtered row is unpacked in two calls, by way of a buffer in EWRAM; its cycles are those of both. `formats` adds
+    rows for descriptions, and for the formats that are left out unless they are asked for.
     """
     raw = as_view(data)
     memories = {"source": source, "destination": destination}
     for option in gba_cost.MEMORY_OPTIONS:
         checked(option, memories[option.name])
-    rows = [row for codec in CODECS.values() for row in _rows(raw, codec, memories)]
+    asked = map(named, [formats] if isinstance(formats, str | os.PathLike) else formats)
+    variants = {codec: codec.variants for codec in CODECS.values()} | {codec: codec.variants or [{}] for codec in asked}
+    rows = [row for codec, each in variants.items() for row in _rows(raw, codec, each, memories)]
     for codec in CODECS.values():
         if codec.behind and len(raw) <= codec.format.max_size:
             rows += _filtered_rows(raw, codec, source, destination)
     return sorted(rows, key=lambda row: (row["packed_size"], row["cycles"] is None, row["cycles"]))
 
 
-def _rows(raw: Bytes, codec: Codec, memories: Options) -> Iterator[Facts]:
+def _rows(raw: Bytes, codec: Codec, variants: Iterable[Options], memories: Options) -> Iterator[Facts]:
     earlier: list[tuple[Options, int]] = []
-    for options in codec.variants:
+    for options in variants:
         try:
             packed, _ = pack(raw, codec.name, "smallest", options)
         except (DataError, LimitError):
@@ -48,7 +54,7 @@ def _filtered_rows(raw: Bytes, filter: Codec, source: str, destination: str) -> 
     if second["room"] > len(raw):  # the filter would write past the end of the data
         return
     for name in filter.behind:
-        for row in _rows(filtered, CODECS[name], {"source": source}):
+        for row in _rows(filtered, CODECS[name], CODECS[name].variants, {"source": source}):
             row["filter"] = filter.name
             if row["cycles"] is not None:  # otherwise no BIOS reads the first stage, and nothing is known of it
                 row["cycles"] += second["cycles"]

@@ -23,7 +23,6 @@ from retropack.records.identified import Identified
 MAX_DUMP = 16 << 20
 LEADS = 6  # from each view
 LEAST_SCORE = 28  # of a lead; chance gives this much
-LONGEST_RUN = 1100  # of literals, in any format
 CLEAR_SCORE = 80  # and it does not give this much
 
 
@@ -73,6 +72,7 @@ class _Inquiry:
         self.found += [*known.whole_file(material), *known.by_probe(material, signed=True)]
         if any(each.size >= len(material.dump) and not _is_vague(each) for each in self.found):
             return
+        self.found += known.stored_parts(material)
         triples = Triples(material.dump)
         leads = [lead for view in COMMON_VIEWS for lead in find_leads(material.image, triples, view, LEADS)]
         self._follow(lead for lead in leads if lead.score >= CLEAR_SCORE)
@@ -103,9 +103,8 @@ class _Inquiry:
         """The best leads, but none that is much fainter than the best or whose part of the dump is accounted for."""
         ranked = sorted(leads, key=lambda lead: -lead.score)
         for lead in ranked[:most]:
-            is_explained = any(
-                _holds(each, lead) or _surrounds(each, lead) for each in self.found if not _is_vague(each)
-            )
+            sure = [each for each in self.found if not _is_vague(each) or _is_long_raw(each)]
+            is_explained = any(_holds(each, lead) or _surrounds(each, lead) for each in sure)
             if 16 * lead.score >= ranked[0].score and not is_explained:
                 found = self._at(lead)
                 self.found += found
@@ -115,7 +114,7 @@ class _Inquiry:
         """A named format wins over a description. The usual search comes first only since it tells where to look."""
         material = self.material
         stored = list(known.stored_at(material, lead)) if lead.view == BYTES else []
-        if stored and stored[0].size > LONGEST_RUN:
+        if stored and _is_long_raw(stored[0]):
             return stored
         search = Search(material, lead)
         if found := self._first(search.usual()):
@@ -221,6 +220,10 @@ def _told(lead: Lead) -> str:
 def _is_vague(found: Identified) -> bool:
     """A named format with no end of its own may be a private one whose header was overlooked."""
     return found.format is not None and known.is_open_ended(CODECS[found.format])
+
+
+def _is_long_raw(found: Identified) -> bool:
+    return found.format == RAW and found.size > known.LONGEST_RUN
 
 
 def _holds(found: Identified, lead: Lead) -> bool:

@@ -177,6 +177,7 @@ def _endings(
     for field in headers.packed_fields(numbers, body):
         packed.setdefault(field.value, []).append(field)
     start_bits = EDGE_BITS * (not first) + (not body % 4) / 2 + first / len(dump)  # in a tie, the later start wins
+    start_bits -= _doubt_of_start(material, steps, fills)
     last = len(steps) - 1
     least = last
     while least > 1 and last - least < 64 + 4096 * (not substance(image[steps[least].at : steps[-1].at])):
@@ -218,6 +219,19 @@ def _endings(
                     continue
                 total = score + bits + EDGE_BITS * (stop == len(dump)) - 8 * cut - (last - count) / 1024
                 yield Reading(total, guess, operands, steps[:count], body, end, first, stop - first, fill, fields, each)
+
+
+def _doubt_of_start(material: Material, steps: list[Step], fills: list[tuple[int, Fill]]) -> float:
+    """What to take off for a start amid a run of one byte, where any bytes before a stream read as copies of a fill."""
+    dump, first = material.dump, steps[0].pos
+    doubt = 0
+    for count, _ in fills if first else ():
+        step, after = steps[count], steps[count + 1]
+        if dump.count(dump[first - 1], first, after.pos) < after.pos - first:
+            break
+        if dump[after.pos : after.pos + 1] == dump[first : first + 1] and step.evidence == after.evidence:
+            doubt += BYTE_BITS * substance(material.image[step.at : after.at])  # no packer would have stopped there
+    return doubt
 
 
 def _doubt(material: Material, guess: Guess, step: Step, after: Step, usual: set[tuple[int, int]]) -> float:

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 REACH = 16  # how far before the tokens a number may begin
-WIDTH_BITS = {1: 5, 2: 14, 3: 15, 4: 18}  # the evidence of a number that agrees
+WIDTH_BITS = {1: 5, 2: 14, 3: 15, 4: 17}  # the evidence of a number that agrees
 
 
 class Number(NamedTuple):
@@ -42,8 +42,9 @@ def numbers_before(image: bytes, body: int) -> list[Number]:
             bits -= 3  # its zeros are likelier than other bytes
         if width > 2 and not image[at] and not any(image[max(0, at - 2) : at]):
             bits -= 3 if width == 4 and not at % 4 else 5  # its first zeros may be padding
+        bits -= 1.5 * (width == 4 and at % 4 > 0) + 2 * bool(gap) + gap / 3 + 2 * (gap > 1 and gap % 2)
         if stored > 3:
-            numbers.append(Number(at, width, order, stored, bits - bool(gap) - gap / 3 - 2 * (gap > 1 and gap % 2)))
+            numbers.append(Number(at, width, order, stored, bits))
     return numbers
 
 

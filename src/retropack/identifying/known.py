@@ -8,12 +8,14 @@ from retropack.codecs.api import pack
 from retropack.codecs.codec import POSSIBLE, TIDY, Codec, Stream
 from retropack.codecs.options import Options
 from retropack.core.errors import Error
-from retropack.identifying.leads import Lead
+from retropack.identifying.bounds import substance
+from retropack.identifying.leads import Lead, Run
 from retropack.identifying.seeds import widened
 from retropack.identifying.walking import Material
 from retropack.records.identified import Identified
 
 LEAST_RAW = 32
+LONGEST_RUN = 1100  # of literals, in most formats
 
 
 def is_open_ended(codec: Codec) -> bool:
@@ -30,14 +32,30 @@ def stored_whole(material: Material) -> Iterator[Identified]:
         yield Identified(offset, RAW, None, size, size, 0, {"size": size}, notes)
 
 
+def stored_parts(material: Material) -> Iterator[Identified]:
+    """Parts of the dump that lie in the image as they are, and are too long to be the literals of a stream."""
+    image, dump = material.image, material.dump
+    passed = 0
+    for pos in range(0, len(dump), max(LONGEST_RUN // 4, len(dump) // 64)):
+        sample = dump[pos : pos + 2 * LEAST_RAW]
+        if pos >= passed and len(set(sample)) > 2 and (offset := image.find(sample)) >= 0:
+            run = widened(material, Run(8 * offset, pos, len(sample)), len(dump))
+            passed = run.pos + run.length
+            if substance(dump[run.pos : passed]) > LONGEST_RUN:
+                yield _stored(run)
+
+
+def _stored(run: Run) -> Identified:
+    note = "The image and the dump agree this far; the data itself may be shorter."
+    return Identified(run.bit // 8, RAW, None, run.length, run.length, run.pos, {"size": run.length}, (note,))
+
+
 def stored_at(material: Material, lead: Lead) -> Iterator[Identified]:
     """Nearly all of a lead in one piece. Less than that would be a run of literals within a stream."""
     longest = widened(material, max(lead.runs, key=lambda run: run.length), len(material.dump))
     outside = sum(run.length for run in lead.runs if not longest.pos <= run.pos < longest.pos + longest.length)
     if longest.length >= LEAST_RAW and 4 * outside < longest.length:
-        note = "The image and the dump agree this far; the data itself may be shorter."
-        size = longest.length
-        yield Identified(longest.bit // 8, RAW, None, size, size, longest.pos, {"size": size}, (note,))
+        yield _stored(longest)
 
 
 def by_probe(material: Material, signed: bool) -> Iterator[Identified]:

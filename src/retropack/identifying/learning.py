@@ -58,9 +58,7 @@ def extend(material: Material, guess: Guess, origin: State) -> list[Guess]:
             steps = material.steps(guess, origin)
         walks = []
         for _, child in _proposals(material, guess, steps, None, 2000, 0, True):
-            walker = material.using(child)
-            walker.go(*origin)
-            walker.walk(ALL)
+            walker = material.walked(child, origin)
             if walker.pos > steps[-1].pos or walker.pos == len(material.dump):
                 is_exact = walker.pos == len(material.dump) and not walker.cut
                 walks.append((walker.evidence - child.cost + 8 * is_exact, walker.evidence, child))
@@ -74,14 +72,10 @@ def extend(material: Material, guess: Guess, origin: State) -> list[Guess]:
 
 def _simplified(material: Material, guess: Guess, origin: State) -> Guess:
     """Fewer shapes that get as far. A length that was first taken too narrow has gathered exceptions since."""
-    walker = material.using(guess)
-    walker.go(*origin)
-    walker.walk(ALL)
+    walker = material.walked(guess, origin)
     pos, evidence = walker.pos, walker.evidence
     for simpler in _mergers(material, guess, origin):
-        walker = material.using(simpler)
-        walker.go(*origin)
-        walker.walk(ALL)
+        walker = material.walked(simpler, origin)
         if walker.pos >= pos and walker.evidence >= evidence - 4 and not walker.cut:
             return _simplified(material, simpler._replace(cost=max(0, guess.cost - SHAPE_COST)), origin)
     return guess

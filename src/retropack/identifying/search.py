@@ -10,7 +10,7 @@ from retropack.identifying.leads import BYTES, Lead
 from retropack.identifying.learning import Rated, extend, learn
 from retropack.identifying.seeds import Root, doubtful_roots, sure_roots
 from retropack.identifying.shapes import Guess
-from retropack.identifying.walking import ALL, Material, State
+from retropack.identifying.walking import Material, State
 
 IN_STEP = 24  # the evidence that shows a seed to be right
 ENOUGH = 48  # the evidence of its literals, less the cost of its guess, that a reading must have
@@ -78,16 +78,11 @@ def _readings(material: Material, lead: Lead, rated: Rated, tried: set[tuple[Gue
     least = 12 + max(lead.score // 24, min(lead.score // 8, 200))
     for origin, guesses in _extended(material, rated):
         for guess in guesses:
-            walker = material.using(guess)
-            walker.go(*origin)
-            walker.walk(ALL)
+            walker = material.walked(guess, origin)
+            trial = guess._replace(cost=0), origin
             is_hopeless = guess != guesses[0] and sum(run.pos > walker.pos for run in lead.runs) > 8
-            if (
-                not is_hopeless
-                and walker.evidence - guess.cost > least
-                and (guess._replace(cost=0), origin) not in tried
-            ):
-                tried.add((guess._replace(cost=0), origin))
+            if not is_hopeless and walker.evidence - guess.cost > least and trial not in tried:
+                tried.add(trial)
                 yield from readings(material, guess, origin)
 
 
@@ -95,32 +90,24 @@ def _extended(material: Material, rated: Rated) -> Iterator[tuple[State, list[Gu
     """A guess as it is improved from each origin. What a later origin teaches may get an earlier one through."""
     passed = -1
     for origin in _origins(material, rated):
-        if origin.pos > passed:
+        if material.walked(rated.guess, origin).pos > passed:
             guesses = extend(material, rated.guess, origin)
             yield origin, guesses
             if guesses[0].sources and len(guesses[0].shapes) > len(rated.guess.shapes):
                 for earlier in _origins(material, rated._replace(guess=guesses[0]))[:1]:
                     if earlier.pos < origin.pos:
                         yield earlier, extend(material, guesses[0], earlier)
-            walker = material.using(guesses[0])
-            walker.go(*origin)
-            walker.walk(ALL)
-            passed = walker.pos
+            passed = material.walked(guesses[0], origin).pos
 
 
 def _origins(material: Material, rated: Rated) -> list[State]:
     """The seeds from which the guess does best, in order, leaving out those that an earlier one leads to."""
-    walker = material.using(rated.guess)
-    walks = []
-    for seed in sorted(rated.seeds, key=lambda seed: seed.pos):
-        walker.go(*seed)
-        walker.walk(ALL)
-        walks.append((seed, walker.evidence, walker.pos))
     origins, passed = [], -1
-    for seed, evidence, stop in walks:
-        if evidence >= IN_STEP and stop > passed:
-            origins.append((evidence, seed))
-            passed = stop
+    for seed in sorted(rated.seeds, key=lambda seed: seed.pos):
+        walker = material.walked(rated.guess, seed)
+        if walker.evidence >= IN_STEP and walker.pos > passed:
+            origins.append((walker.evidence, seed))
+            passed = walker.pos
     return sorted((seed for _, seed in nlargest(MOST_ORIGINS, origins)), key=lambda seed: seed.pos)
 
 

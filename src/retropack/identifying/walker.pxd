@@ -35,6 +35,8 @@ cdef class Walker:
     cdef inline int64_t _signed_field(self, Py_ssize_t shape, int64_t code) noexcept
     @cython.locals(shape=Py_ssize_t)
     cdef bint _token(self) noexcept
+    @cython.locals(shape=Py_ssize_t, most=int64_t)
+    cdef inline bint _is_at_limit(self) noexcept
     @cython.locals(
         shape=Py_ssize_t, source=Py_ssize_t, row=Py_ssize_t, piece=Py_ssize_t, k=Py_ssize_t, pos=int64_t,
         size=int64_t, more=int64_t, value=int64_t, width=int64_t, distance=int64_t, same=int64_t
@@ -44,7 +46,7 @@ cdef class Walker:
     cdef int _step(self) noexcept
     @cython.locals(count=int64_t)
     cpdef int64_t walk(self, int64_t most) noexcept
-    @cython.locals(total=int64_t, passed=int64_t, seed=Py_ssize_t)
+    @cython.locals(total=int64_t, best=int64_t, worth=int64_t, passed=int64_t, place=int64_t, seed=Py_ssize_t, is_new=bint)
     cpdef int64_t score(self, const int64_t[::1] seeds, int64_t most) noexcept
     @cython.locals(entry=Py_ssize_t, k=Py_ssize_t, base=int64_t, last=int64_t, part=int64_t, wanted=int64_t, best=int64_t)
     cpdef list propose(

@@ -123,6 +123,13 @@ class Walker:
         self.shape = -SHAPE
         return False
 
+    @cython.boundscheck(False)  # `shape` is where a row starts
+    def _is_at_limit(self) -> bool:
+        """Whether the copy at hand is as long as its field allows, as most are within a long repeat."""
+        shape = self.shape
+        most = self.shapes[shape + BASE] + max(0, self._signed_field(shape, -1))
+        return self.shapes[shape + WIDTH] >= 3 and self.length == self.unit * most
+
     @cython.boundscheck(False)  # `row` is where a source starts, and the copy lies within the dump
     def _sourced(self, length: int) -> int:
         """What it is worth if a source fits the copy at hand. A longer code may start as the source's does."""
@@ -164,7 +171,7 @@ class Walker:
                 return WRONG
             is_greedy = 0 <= self.longest[self.pos] - self.length < self.unit
             worth = words.highest_bit(length // self.unit | 2) if is_greedy else 0
-            worth += self._sourced(length)
+            worth = max(worth, self._is_at_limit()) + self._sourced(length)
             self.proved = max(self.proved, 0)
         else:
             for k in range(length):
@@ -211,17 +218,26 @@ class Walker:
 
     @cython.boundscheck(False)  # whole states
     def score(self, seeds: Ints, most: int) -> int:
-        """What is proved from each seed, leaving out those that an earlier walk passed."""
-        total = 0
-        passed = -1
+        """What is proved from each seed, leaving out those that an earlier walk passed.
+
+        Seeds at one place in the dump are rivals, so only the best of them counts.
+        """
+        total = best = 0
+        passed = place = -1
+        is_new = True
         for seed in range(len(seeds) >> 2):
-            if seeds[4 * seed + 3] >= passed:
+            if seeds[4 * seed + 3] != place:
+                place, best = seeds[4 * seed + 3], 0
+                is_new = place >= passed
+            if is_new:
                 self.go(seeds[4 * seed], seeds[4 * seed + 1], seeds[4 * seed + 2], seeds[4 * seed + 3])
                 self.walk(most)
-                total += max(0, self.proved - (6 if self.outcome == WRONG else 0))
+                worth = max(0, self.proved - (6 if self.outcome == WRONG else 0))
                 if self.pos == len(self.dump):  # ending just there is some evidence too
-                    total += 2 if self.cut else 8
-                passed = self.pos if self.proved >= PROOF else passed
+                    worth += 2 if self.cut else 8
+                total += max(0, worth - best)
+                best = max(best, worth)
+                passed = max(passed, self.pos) if self.proved >= PROOF else passed
         return total
 
     def propose(

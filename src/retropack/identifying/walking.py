@@ -61,6 +61,13 @@ class Material:
         self._walker.guess(guess.flags, guess.unit, table(guess.shapes), table(guess.sources))
         return self._walker
 
+    def walked(self, guess: Guess, state: State) -> Walker:
+        """The walker, after it has gone as far as it can. Its next use overwrites what it says."""
+        walker = self.using(guess)
+        walker.go(*state)
+        walker.walk(ALL)
+        return walker
+
     def steps(self, guess: Guess, state: State, most: int = ALL, until: int = ALL) -> list[Step]:
         """The tokens that fit, and then the one that does not or that lies at `until` or past the dump."""
         walker = self.using(guess)
