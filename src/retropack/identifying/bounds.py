@@ -224,13 +224,14 @@ def _endings(
 def _doubt_of_start(material: Material, steps: list[Step], fills: list[tuple[int, Fill]]) -> float:
     """What to take off for a start amid a run of one byte, where any bytes before a stream read as copies of a fill."""
     dump, first = material.dump, steps[0].pos
-    doubt = 0
+    longest = max(step.length for step in steps[:-1]) if fills else 0
+    doubt = 0.0
     for count, _ in fills if first else ():
         step, after = steps[count], steps[count + 1]
         if dump.count(dump[first - 1], first, after.pos) < after.pos - first:
             break
-        if dump[after.pos : after.pos + 1] == dump[first : first + 1] and step.evidence == after.evidence:
-            doubt += BYTE_BITS * substance(material.image[step.at : after.at])  # no packer would have stopped there
+        if step.length < longest:
+            doubt += (BYTE_BITS - 0.25) * substance(material.image[step.at : after.at])
     return doubt
 
 

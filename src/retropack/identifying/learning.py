@@ -1,18 +1,28 @@
 """Improves guesses a shape at a time. Where a walk stops, shapes are proposed for the tokens that may be to blame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from itertools import combinations
 from typing import NamedTuple
 
 from retropack.identifying.operands import sources
 from retropack.identifying.seeds import Root
-from retropack.identifying.shapes import COPY, Catalogue, Guess, exceptions, new_shapes, other_lengths
+from retropack.identifying.shapes import (
+    COPY,
+    NO_FLAGS,
+    Catalogue,
+    Guess,
+    exceptions,
+    new_shapes,
+    other_lengths,
+    usual_copies,
+)
 from retropack.identifying.walking import ALL, Material, State, Step, states
 
 STRETCH = 150  # the tokens that are walked from each seed
 MOST_SHAPES = 24
 BEAM = 4
+MOST_ROOTS = 4  # with which whole formats are tried
 SHAPE_COST = 10  # about what a shape adds to the cost of a guess
 
 
@@ -24,8 +34,8 @@ class Rated(NamedTuple):
     seeds: list[State]
 
 
-def learn(material: Material, roots: list[Root], wide: bool) -> list[Rated]:
-    """The guesses that do best from all their seeds together. `wide` adds the rarer shapes."""
+def learn(material: Material, roots: list[Root], wide: bool, others: Iterable[Rated] = ()) -> list[Rated]:
+    """The guesses that do best from all their seeds together, `others` included. `wide` adds the rarer shapes."""
     rated = [Rated(-guess.cost, guess, seeds) for guess, seeds in roots]
     beam = rated
     for _ in range(MOST_SHAPES):
@@ -40,7 +50,19 @@ def learn(material: Material, roots: list[Root], wide: bool) -> list[Rated]:
             break
         beam = nlargest(BEAM, children.values(), key=lambda child: child.worth)
         rated += beam
-    return nlargest(BEAM, rated, key=lambda child: child.worth)
+    return nlargest(BEAM, [*others, *rated], key=lambda child: child.worth)
+
+
+def whole_formats(material: Material, roots: list[Root]) -> list[Rated]:
+    """The best of the commonest formats, each tried as a whole. Neither of two copy tokens may get far on its own."""
+    plain = [root for root in roots if root.guess.style != NO_FLAGS and root.guess.shapes[0].mask.bit_count() == 1]
+    rated = []
+    for guess, seeds in plain[:MOST_ROOTS]:
+        literal, places = guess.shapes[0], states(seeds)
+        for copies, cost in usual_copies(guess.style, not literal.wanted):
+            child = Guess(guess.style, guess.flags, guess.unit, (literal, *copies), guess.cost + cost)
+            rated.append(Rated(material.using(child).score(places, STRETCH) - child.cost, child, seeds))
+    return nlargest(2, rated, key=lambda child: child.worth)
 
 
 def extend(material: Material, guess: Guess, origin: State) -> list[Guess]:

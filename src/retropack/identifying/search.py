@@ -1,13 +1,13 @@
 """Works out the stream at one lead, from the first guesses to a reading that accounts for the lead."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 
 from retropack.identifying.bounds import Reading, readings, substance
 from retropack.identifying.headers import numbers_before
 from retropack.identifying.leads import BYTES, Lead
-from retropack.identifying.learning import Rated, extend, learn
+from retropack.identifying.learning import Rated, extend, learn, whole_formats
 from retropack.identifying.seeds import Root, doubtful_roots, sure_roots
 from retropack.identifying.shapes import Guess
 from retropack.identifying.walking import Material, State
@@ -31,7 +31,7 @@ class Search:
         self.partial: list[Reading] = []  # these are right as far as they go, but the stream seems to go on
 
     def usual(self) -> Iterator[Reading]:
-        return self._stage(self.sure, False)
+        return self._stage(self.sure, False, whole_formats(self.material, self.sure))
 
     def doubtful(self) -> Iterator[Reading]:
         """From flag words that are only guessed at."""
@@ -51,9 +51,9 @@ class Search:
         least = max((each.score for each in (*found, *self.unbounded, *self.partial)), default=0) - CLEARLY_WORSE
         return sorted((each for each in found if each.score >= least), key=lambda reading: -reading.score)
 
-    def _stage(self, roots: list[Root], wide: bool) -> Iterator[Reading]:
+    def _stage(self, roots: list[Root], wide: bool, others: Iterable[Rated] = ()) -> Iterator[Reading]:
         material = self.material
-        for rated in learn(material, roots, wide) if roots else ():
+        for rated in learn(material, roots, wide, others) if roots else ():
             found: list[Reading] = []
             for each in _readings(material, self.lead, rated, self.tried):
                 if _evidence(material, each) >= ENOUGH + self.lead.score // 24:
@@ -125,9 +125,12 @@ def _has_size(reading: Reading) -> bool:
 def _breaks_off(material: Material, reading: Reading) -> bool:
     """Whether nothing sure ends a reading, and the rest of the dump may come from a token that it does not know."""
     stop = reading.first + reading.size
+    numbers = [each for each in numbers_before(material.image, reading.body) if each.bits > 8]
+    if reading.first and not _has_size(reading) and any(each.stored == stop for each in numbers):
+        return True  # it is the start that is missing
     if stop == len(material.dump) or any(field.bits > 6 for field in reading.fields):
         return False
-    numbers = [each for each in numbers_before(material.image, reading.body) if each.bits > 12]
+    numbers = [each for each in numbers if each.bits > 11]
     room = len(material.dump) - reading.first
     if any(each.stored == room for each in numbers):
         return True

@@ -122,6 +122,25 @@ def new_shapes(style: int, prefix: int, wide: bool) -> Catalogue:
     return Catalogue(entries + [entry for frame in frames if wide for entry in _with_odd_lengths(*frame)])
 
 
+@cache
+def usual_copies(style: int, flag: bool) -> list[tuple[tuple[Shape, ...], float]]:
+    """One copy after `flag`, alone or with another in which an extreme length means that a length byte follows."""
+    sizes = [(1 + bits, 0) for bits in range(8, 21)] if style == BITS else [(1, 1), (1, 2)]
+    found: list[tuple[tuple[Shape, ...], float]] = []
+    for (before, count), width, base in product(sizes, range(2, 9), (1, 2, 3)):
+        size = before - 1 + 8 * count
+        for shift in sorted({0, size - width, *((8, 8 - width) if size == 16 else ())}) if size - width >= 3 else ():
+            short = Shape(before, count, 0, 1 << size, flag << size, COPY, shift, width, 1, base)
+            cost = 6 + 2 * (style == BITS) + width / 8
+            found.append(((short,), cost))
+            frame = (before + 8, 0, 0) if style == BITS else (before, count + 1, 0)
+            mask, most = short.mask | short.length_mask, base + (1 << width) - 1
+            for escape, longer in product((0, short.length_mask), sorted({0, 1, base, most, most + 1})):
+                long = Shape(*frame, mask << 8, (short.wanted | escape) << 8, COPY, 0, 8, 1, longer)
+                found.append(((long, short), cost + 5))
+    return found
+
+
 def _frames(style: int, prefix: int, wide: bool) -> Iterator[tuple[Shape, float]]:
     """Sizes of codes, and which of their bits say what they are."""
 
