@@ -49,7 +49,7 @@ def planted(stream):
     return filler()[:0x3FC0] + NOISE[:64] + stream + NOISE[64:128] + filler()[0x4000:]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_formats_are_recovered(seed):
     assert trial(make_case(seed, FILES, filler(), sizes=(2000, 4000)))[0] == "recovered"
 

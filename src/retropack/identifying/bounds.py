@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from heapq import nlargest
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from retropack.codecs.described.tokens import VALUE
@@ -224,10 +224,11 @@ def _endings(
 def _doubt_of_start(material: Material, steps: list[Step], fills: list[tuple[int, Fill]]) -> float:
     """What to take off for a start amid a run of one byte, where any bytes before a stream read as copies of a fill."""
     dump, first = material.dump, steps[0].pos
-    longest = max(step.length for step in steps[:-1]) if fills else 0
+    if not first or not fills or fills[0][0] > 1:
+        return 0
+    longest = max(step.length for step in steps[:-1])
     doubt = 0.0
-    for count, _ in fills if first else ():
-        step, after = steps[count], steps[count + 1]
+    for step, after in pairwise(steps):
         if dump.count(dump[first - 1], first, after.pos) < after.pos - first:
             break
         if step.length < longest:

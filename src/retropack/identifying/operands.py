@@ -62,8 +62,11 @@ def _pieces(bits: tuple[int, ...]) -> list[tuple[int, int]]:
 def solve(dump: bytes, guess: Guess, steps: Sequence[Step]) -> dict[int, Operand]:
     """The operand that suits the most tokens of each shape of copy. Rarer shapes lean towards the commoner ones."""
     uses: dict[int, list[Step]] = {}
+    # A walk may go on past the stream's end while the dump repeats one byte, so those tokens are a last resort.
+    walked = dump[: steps[-1].pos + steps[-1].length] if steps else b""
+    doubted = len(walked.rstrip(walked[-1:]))
     for step in steps:
-        if guess.shapes[step.shape].kind == COPY:
+        if guess.shapes[step.shape].kind == COPY and (step.pos <= doubted or len(uses.get(step.shape, ())) < 8):
             uses.setdefault(step.shape, []).append(step)
     solved: dict[int, Operand] = {}
     first = steps[0].pos if steps else 0

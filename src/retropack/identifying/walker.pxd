@@ -35,8 +35,6 @@ cdef class Walker:
     cdef inline int64_t _signed_field(self, Py_ssize_t shape, int64_t code) noexcept
     @cython.locals(shape=Py_ssize_t)
     cdef bint _token(self) noexcept
-    @cython.locals(shape=Py_ssize_t, most=int64_t)
-    cdef inline bint _is_at_limit(self) noexcept
     @cython.locals(
         shape=Py_ssize_t, source=Py_ssize_t, row=Py_ssize_t, piece=Py_ssize_t, k=Py_ssize_t, pos=int64_t,
         size=int64_t, more=int64_t, value=int64_t, width=int64_t, distance=int64_t, same=int64_t

@@ -123,13 +123,6 @@ class Walker:
         self.shape = -SHAPE
         return False
 
-    @cython.boundscheck(False)  # `shape` is where a row starts
-    def _is_at_limit(self) -> bool:
-        """Whether the copy at hand is as long as its field allows, as most are within a long repeat."""
-        shape = self.shape
-        most = self.shapes[shape + BASE] + max(0, self._signed_field(shape, -1))
-        return self.shapes[shape + WIDTH] >= 3 and self.length == self.unit * most
-
     @cython.boundscheck(False)  # `row` is where a source starts, and the copy lies within the dump
     def _sourced(self, length: int) -> int:
         """What it is worth if a source fits the copy at hand. A longer code may start as the source's does."""
@@ -171,7 +164,7 @@ class Walker:
                 return WRONG
             is_greedy = 0 <= self.longest[self.pos] - self.length < self.unit
             worth = words.highest_bit(length // self.unit | 2) if is_greedy else 0
-            worth = max(worth, self._is_at_limit()) + self._sourced(length)
+            worth += self._sourced(length)
             self.proved = max(self.proved, 0)
         else:
             for k in range(length):
