@@ -22,6 +22,7 @@ from retropack.identifying.walking import ALL, Material, State, Step, states
 STRETCH = 150  # the tokens that are walked from each seed
 MOST_SHAPES = 24
 BEAM = 4
+HEAD_START = 1.05  # for a whole format, since scores vary that much with where the stretches happen to end
 MOST_ROOTS = 4  # with which whole formats are tried
 SHAPE_COST = 10  # about what a shape adds to the cost of a guess
 
@@ -61,7 +62,8 @@ def whole_formats(material: Material, roots: list[Root]) -> list[Rated]:
         literal, places = guess.shapes[0], states(seeds)
         for copies, cost in usual_copies(guess.style, not literal.wanted):
             child = Guess(guess.style, guess.flags, guess.unit, (literal, *copies), guess.cost + cost)
-            rated.append(Rated(material.using(child).score(places, STRETCH) - child.cost, child, seeds))
+            score = material.using(child).score(places, STRETCH)
+            rated.append(Rated(score * HEAD_START - child.cost, child, seeds))
     return nlargest(2, rated, key=lambda child: child.worth)
 
 

@@ -126,8 +126,9 @@ def _breaks_off(material: Material, reading: Reading) -> bool:
     """Whether nothing sure ends a reading, and the rest of the dump may come from a token that it does not know."""
     stop = reading.first + reading.size
     numbers = [each for each in numbers_before(material.image, reading.body) if each.bits > 8]
-    if reading.first and not _has_size(reading) and any(each.stored == stop for each in numbers):
-        return True  # it is the start that is missing
+    wanted = (len(material.dump), stop)  # a size that says so means that the start or the end is missing
+    if not _has_size(reading) and any(reading.size < each.stored and each.stored in wanted for each in numbers):
+        return True
     if stop == len(material.dump) or any(field.bits > 6 for field in reading.fields):
         return False
     numbers = [each for each in numbers if each.bits > 11]
