@@ -3,6 +3,7 @@
 Without a working C compiler the package installs as plain Python, unless RETROPACK_REQUIRE_COMPILED is set.
 """
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -49,8 +50,11 @@ class BuildKernels(build_ext):
 
         kernels = [Extension(name, [path]) for name, path in KERNELS.items()]
         kernels.append(Extension(SHARED, [f"{SHARED.replace('.', '/')}.c"]))
+        self.parallel = self.parallel or os.cpu_count()
+        gc.set_threshold(200_000)  # by default, Cython spends nearly half of its time looking for garbage
         translated = cythonize(
             kernels,
+            nthreads=self.parallel,
             build_dir=str(TRANSLATED),
             compiler_directives=DIRECTIVES,
             include_path=[str(SOURCE)],
@@ -62,11 +66,13 @@ class BuildKernels(build_ext):
             extension.sources = sources[extension.name]
             if self.compiler.compiler_type != "msvc" and "CFLAGS" not in os.environ:
                 extension.extra_compile_args = ["-O3", "-g0"]
-        self.parallel = self.parallel or os.cpu_count()
+        # The largest go first, so that all the processors finish at about the same time.
+        self.extensions.sort(key=lambda extension: Path(extension.sources[0]).stat().st_size, reverse=True)
         super().build_extensions()
 
 
-setup(
-    ext_modules=[Extension(SHARED, []), *(Extension(name, [path]) for name, path in KERNELS.items())],
-    cmdclass={"build_ext": BuildKernels},
-)
+if __name__ == "__main__":  # on Windows and macOS, the processes that Cython starts import this file
+    setup(
+        ext_modules=[Extension(SHARED, []), *(Extension(name, [path]) for name, path in KERNELS.items())],
+        cmdclass={"build_ext": BuildKernels},
+    )
