@@ -19,13 +19,13 @@ dos/slab*, snes/*.chr, snes/*.map, snes/*.png, spectrum/*.frames, spectrum/*.gif
 
 
 def main() -> None:
-    known = [name for name in SECTIONS if Path(__file__).with_name(f"{name}.py").exists()]
+    known = ", ".join(SECTIONS)
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(known)}; all if left out")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {known}; all if left out")
     parser.add_argument("--corpus", type=Path, metavar="FOLDER", help=FOLDER_HELP)
     arguments = parser.parse_args()
-    if unknown := set(arguments.sections) - set(known):
-        parser.error(f"there is no section {min(unknown)!r}; the sections are: {', '.join(known)}")
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"there is no section {min(unknown)!r}; the sections are: {known}")
     if arguments.corpus and not (arguments.corpus.is_dir() and any(arguments.corpus.iterdir())):
         parser.error(f"{arguments.corpus} is not a folder with files in it")
     inputs.folder = arguments.corpus
@@ -35,7 +35,7 @@ def main() -> None:
     print(f"retropack {retropack.__version__}, {build}, Python {platform.python_version()}, {platform.machine()}.")
     print(f"Measured on {f'the files in {inputs.folder}' if inputs.folder else 'the examples of the project'}.")
     with on_threads(1):
-        for section in arguments.sections or known:
+        for section in arguments.sections or SECTIONS:
             importlib.import_module(section).report()
     rows = ([f"`{pattern}`", *facts] for pattern, facts in inputs.used.items())
     table("Inputs", ("Kind", "Taken from", "Files", "Bytes"), rows)

@@ -14,7 +14,6 @@ cdef class Reader:
     cdef int left, word_size
     cdef bint plain, low_first, big_endian, early
 
-    cdef void start_bit_token(self) noexcept nogil
     cdef Py_ssize_t take(self, Py_ssize_t count) except -1 nogil
     cdef int byte(self) except -1 nogil
     cdef int word(self) except -1 nogil

@@ -31,8 +31,8 @@ class Reader:
     """Reads from `offset` on, and raises a DataError at the end of the input.
 
     `token` is where the current token starts, in bits, for listings and errors. It is the byte after the last token
-    or flag; a format that is all bits calls `start_bit_token`. `done` and `size` are how many raw bytes there are so
-    far and should be in the end, for the message when the input runs out. An Output keeps all three up to date.
+    or flag. `done` and `size` are how many raw bytes there are so far and should be in the end, for the message when
+    the input runs out. An Output keeps all three up to date.
     """
 
     def __init__(self, src: Bytes, offset: int, flags: Flags = BYTE_FLAGS) -> None:
@@ -47,9 +47,6 @@ class Reader:
         self.plain = flags == BYTE_FLAGS  # the commonest kind has a quicker way
         if self.early:
             self._fetch()
-
-    def start_bit_token(self) -> None:
-        self.token = 8 * self.at - self.left
 
     def take(self, count: int) -> int:
         """Step over `count` bytes and return where they start."""
