@@ -248,7 +248,7 @@ def test_what_cannot_be_spelled_is_named(describe):
         retropack.compress(bytes(256), path)
     with pytest.raises(retropack.DataError, match="units of 2"):
         retropack.compress(b"odd", "comper")
-    with pytest.raises(retropack.LimitError, match="header's packed would be"):
+    with pytest.raises(retropack.LimitError, match="header would give packed as"):
         retropack.compress(random.Random(1).randbytes(60000), "saxman")
 
 

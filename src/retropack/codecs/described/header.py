@@ -80,7 +80,7 @@ class Header:
             value = values[name]
             if not number.bias <= value <= number.most:
                 raise LimitError(
-                    f"the header's {name} would be {value:,}, and it holds {max(0, number.bias):,} to {number.most:,}",
+                    f"the header would give {name} as {value:,}, but holds {max(0, number.bias):,} to {number.most:,}",
                     value - number.most if value > number.most else None,
                 )
             head[number.at : number.at + number.width] = (value - number.bias).to_bytes(number.width, number.order)
