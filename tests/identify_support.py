@@ -2,6 +2,7 @@
 
 import random
 import time
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 from unittest import mock
@@ -147,7 +148,7 @@ def without_names():
 def trial(case):
     """The verdict and the CPU seconds. A result is "wrong" if it is not the stream, or does not unpack to the data.
 
-    It is "unusable" if it packs new data that the true description does not read.
+    It is "unusable" if it cannot pack new data so that the true description reads it.
     """
     start = time.process_time()
     found = retropack.identify(case.image, case.dump)
@@ -157,16 +158,16 @@ def trial(case):
     best = found[0]
     if best.description is None:
         raw = retropack.decompress(case.image, best.format, best.offset, **best.options)
-        packed = retropack.compress(case.new, best.format)
+        pack = partial(retropack.compress, case.new, best.format)
     else:
         raw = Plain(best.description).decode(case.image, best.offset, best.options.get("size"))
-        packed = described.from_text("", best.description.encode()).encode(case.new, "smallest")
+        pack = partial(described.from_text("", best.description.encode()).encode, case.new, "smallest")
     fixed = takewhile(lambda item: not isinstance(item[0], str), Plain(case.text).header)
     if not 0 <= best.offset - case.offset <= len(list(fixed)) or raw != case.raw:
         return "wrong", seconds
-    if best.offset > case.offset:  # as `replace` would, it leaves the first bytes of a signature where they are
-        packed = case.image[case.offset : best.offset] + packed
     try:
+        # As `replace` would, it leaves the first bytes of a signature where they are.
+        packed = case.image[case.offset : best.offset] + pack()
         return "recovered" if Plain(case.text).decode(packed, 0, len(case.new)) == case.new else "unusable", seconds
-    except Damaged:
+    except (Damaged, retropack.Error):
         return "unusable", seconds

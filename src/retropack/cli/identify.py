@@ -40,6 +40,8 @@ def command(rom: str, dump: str, output: str | None, bold: bool, image: str | No
     if not found:
         if as_json:
             print_json([])
+        if len(data) > len(source.data):
+            learnt = [*learnt, "The dump is larger than the ROM. If you swapped them, name the ROM first."]
         click.echo("\n".join(learnt), err=True)
         raise DataError("no stream was found that unpacks to the dump")
     new = next((each for each in found if each.description), None)

@@ -9,14 +9,14 @@ from retropack.codecs import CODECS, RAW, described
 from retropack.core.buffers import Buffer, as_view
 from retropack.core.errors import DataError, Error, too_large
 from retropack.identifying import known
-from retropack.identifying.bounds import Reading, substance
-from retropack.identifying.headers import header_start, header_text
+from retropack.identifying.bounds import Reading
+from retropack.identifying.headers import header_start, header_text, substance
 from retropack.identifying.leads import BYTES, COMMON_VIEWS, RARE_VIEWS, Lead, find_leads, find_trails
 from retropack.identifying.literals import Triples
 from retropack.identifying.search import Search
 from retropack.identifying.trails import Trails
 from retropack.identifying.walking import Material
-from retropack.identifying.writing import Writing
+from retropack.identifying.writing import Writing, open_ends
 from retropack.platforms.image import Image
 from retropack.records.identified import Identified
 
@@ -148,14 +148,7 @@ class _Inquiry:
         targets = self.image.pointers.to(range(reading.body - 32, reading.body + 1)) if sure else {}
         offset, pointed = header_start(image, reading.body, reading.fields, targets)
         writing = Writing(reading, header_text(image, offset, reading.body, reading.fields), self.careful)
-        if offset + sum(each.number.width for each in reading.fields) < reading.body:
-            writing.notes.append("The header's other bytes are written as they are here; other streams may differ.")
-        if not pointed and offset:
-            writing.notes.append("Fixed bytes before the stream, such as a type byte, cannot be told from other data.")
-        if not reading.fields and not reading.mark:
-            writing.notes.append(
-                "Nothing was found that says where the stream ends; the game may keep its size elsewhere."
-            )
+        writing.notes += open_ends(self.material, reading, offset, pointed)
         try:
             codec = described.from_text("", writing.text.encode())
             options = codec.extent(reading.size, 0)

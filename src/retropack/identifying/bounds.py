@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from retropack.codecs.described.tokens import VALUE
 from retropack.identifying import headers
-from retropack.identifying.headers import Field
+from retropack.identifying.headers import Field, substance
 from retropack.identifying.operands import Operand, solve
 from retropack.identifying.shapes import BITS, COPY, NO_FLAGS, Guess, Shape
 from retropack.identifying.walking import Material, State, Step
@@ -91,11 +91,6 @@ def _with_wider_length(guess: Guess, operands: dict[int, Operand], steps: list[S
             shapes = (*guess.shapes[:number], shape._replace(width=shape.width + 1), *guess.shapes[number + 1 :])
             return guess._replace(shapes=shapes)
     return None
-
-
-def substance(data: bytes) -> int:
-    """How many bytes are not like padding."""
-    return len(data) - data.count(0) - data.count(255)
 
 
 def _starts(material: Material, guess: Guess, origin: State, tail: list[Step]) -> list[tuple[int, int]]:
@@ -183,12 +178,9 @@ def _endings(
     while least > 1 and last - least < 64 + 4096 * (not substance(image[steps[least].at : steps[-1].at])):
         least -= 1
     known = {(step.shape, step.code) for step in steps[:least]}
-    usual = {code for code, uses in Counter((step.shape, step.code) for step in steps[:-1]).items() if uses > 1}
     counts = Counter(step.shape for step in steps[:least])
-    doubt = 0.0
-    for count in range(max(1, least), last + 1):
+    for count, doubt in _doubts(material, guess, steps, max(1, least)):
         step, before = steps[count], steps[count - 1]
-        doubt += _doubt(material, guess, before, step, usual)
         if step.shape >= 0 and not counts[step.shape]:  # a shape that only this token has may be a mistake
             unused = guess.shapes[step.shape]._replace(mask=0, wanted=1)
             without = guess._replace(shapes=(*guess.shapes[: step.shape], unused, *guess.shapes[step.shape + 1 :]))
@@ -236,20 +228,43 @@ def _doubt_of_start(material: Material, steps: list[Step], fills: list[tuple[int
     return doubt
 
 
-def _doubt(material: Material, guess: Guess, step: Step, after: Step, usual: set[tuple[int, int]]) -> float:
-    """What to take off for a last token that only lengthens a run of one byte, as bytes after the stream may do."""
-    run = material.dump[max(0, step.pos - 2) : after.pos]
-    if run.count(run[:1]) < len(run):
-        return 0
-    if guess.shapes[step.shape].kind != COPY:
-        return 0.75
-    return 0 if (step.shape, step.code) in usual else 0.75 * BYTE_BITS * substance(material.image[step.at : after.at])
+def _doubts(material: Material, guess: Guess, steps: list[Step], least: int) -> Iterator[tuple[int, float]]:
+    """For each count of tokens from `least` on, what to take off for those that only lengthen a run of one byte.
+
+    Bytes after the stream often read as such tokens. A packer would use the longest copy, and one shorter at most.
+    """
+    dump = material.dump
+    uses = Counter((step.shape, step.code) for step in steps[:-1])
+    longest = max((step.length for step in steps[:-1]), default=0)
+    last_run = len(dump[: steps[-1].pos].rstrip(dump[steps[-1].pos - 1 : steps[-1].pos]))
+    proved = {step.shape for step in steps[:-1] if step.pos < last_run}
+    doubt, short = 0.0, 0
+    for count in range(least, len(steps)):
+        step, after = steps[count - 1], steps[count]
+        shape = guess.shapes[step.shape]
+        run = dump[max(0, step.pos - 2) : after.pos]
+        size = substance(material.image[step.at : after.at])
+        if step.shape not in proved and shape.kind == COPY and not shape.width:
+            proved.add(step.shape)
+            doubt += 2 * EDGE_BITS + BYTE_BITS * size  # the shape and its one length were made up to fit the run
+        elif run.count(run[:1]) < len(run):
+            short = 0
+        elif shape.kind != COPY:
+            doubt += 0.75
+        elif step.length < longest and (short := short + 1) > 1:
+            doubt += (BYTE_BITS + 0.5) * size
+        elif uses[step.shape, step.code] < 2:
+            doubt += 0.75 * BYTE_BITS * size
+        yield count, doubt
 
 
 def _packed_to(
     image: bytes, packed: dict[int, list[Field]], end: int, guess: Guess, step: Step, ends: bool
 ) -> list[Field]:
-    """The packed sizes that lead to `end`, or past padding or an unused flag word there."""
+    """The packed sizes that lead to `end`, or past padding or an unused flag word there.
+
+    If something else `ends` the stream, a single byte that agrees is taken for chance.
+    """
     fields = list(packed.get(end, []))
     for slack in range(1, 5):
         unused = slack == guess.flags.size and not step.left and guess.style != NO_FLAGS
@@ -257,7 +272,7 @@ def _packed_to(
             rounded = ends and not field.number.stored % (2 if slack == 1 else 4) and slack < 4
             if (unused or rounded) and not substance(image[end : end + slack]):
                 fields.append(field._replace(bits=field.bits - 2))
-    return fields
+    return [field for field in fields if field.number.width > 1 or not ends]
 
 
 def _mark(material: Material, guess: Guess, step: Step, known: set[tuple[int, int]]) -> Mark | None:

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 REACH = 16  # how far before the tokens a number may begin
+MOST_UNEXPLAINED = 4  # the bytes after a short number that may be other fields, such as a checksum
 WIDTH_BITS = {1: 5, 2: 14, 3: 15, 4: 17}  # the evidence of a number that agrees
 
 
@@ -30,12 +31,19 @@ class Field(NamedTuple):
     origin: int
 
 
+def substance(data: bytes) -> int:
+    """How many bytes are not like padding."""
+    return len(data) - data.count(0) - data.count(255)
+
+
 def numbers_before(image: bytes, body: int) -> list[Number]:
     numbers = []
     for at, width, order in product(range(max(0, body - REACH), body), WIDTH_BITS, ("le", "be")):
         gap = body - at - width
         if gap < 0 or (width == 1 and (gap or order == "be")):
             continue
+        if width == 2 and substance(image[at + width : body]) > MOST_UNEXPLAINED:
+            continue  # among so many places, two bytes agree by chance more often than they are a size
         stored = int.from_bytes(image[at : at + width], "little" if order == "le" else "big")
         bits: float = WIDTH_BITS[width]
         if width > 1 and stored < 256:
@@ -89,11 +97,11 @@ def header_start(image: bytes, body: int, fields: tuple[Field, ...], targets: Co
         at = start - len(found[0])
         if not at % 4 or not re.search(rb"[a-z]", found[0]):
             return at, False
-    for at in range(max(0, start - 13) & -4, start - 4, 4):
+    for at in range(max(0, start - 13) & -4, start - 4, 4) if fields else ():
         if re.match(rb"[A-Z]{3}[A-Z0-9]", image[at : at + 4]) and not re.search(
             rb"[ -~]{3}", image[max(0, at - 3) : at]
         ):
-            return at, False  # a longer signature
+            return at, False  # a longer signature, which only a header with sizes is likely to have
     if any(each.number[:2] == (start, 3) for each in fields) and start % 4 == 1:
         return start - 1, False  # a type byte fills the word, as in Nintendo's formats
     return start, False

@@ -8,7 +8,7 @@ from retropack.codecs.api import pack
 from retropack.codecs.codec import POSSIBLE, TIDY, Codec, Stream
 from retropack.codecs.options import Options
 from retropack.core.errors import Error
-from retropack.identifying.bounds import substance
+from retropack.identifying.headers import substance
 from retropack.identifying.leads import Lead, Run
 from retropack.identifying.seeds import widened
 from retropack.identifying.walking import Material

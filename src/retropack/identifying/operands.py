@@ -129,10 +129,12 @@ def _may_be_fill(dump: bytes, step: Step, operand: Operand, unit: int, first: in
 def _candidates(dump: bytes, shape: Shape, unit: int, samples: list[Step], others: list[Operand]) -> Iterator[Operand]:
     anchors = _anchors(dump, unit, samples)
     formulas = {other.formula for other in others}
+    orders = {_order(other.bits) for other in others}
     if unit == 1:
         yield Operand(VALUE, (), 1, dump[samples[0].pos], 7)
     for bits, cost in _layouts(shape, samples):
         count = 1 << len(bits)
+        cost -= _order(bits) in orders
         if len(bits) == 8 and unit == 1:
             yield Operand(VALUE, bits, 1, 0, cost + 2)
         usual = {(1, 1): 0, (1, 0): 0.5, (-1, count): 1, (-1, count - 1): 2, (-1, count + 1): 2, (1, 2): 3}
@@ -150,6 +152,11 @@ def _candidates(dump: bytes, shape: Shape, unit: int, samples: list[Step], other
             if formulas:
                 rarity = -1 if (kind, len(bits), sign, base) in formulas else rarity + 2
             yield Operand(kind, bits, sign, base, cost + rarity)
+
+
+def _order(bits: tuple[int, ...]) -> tuple[int, ...]:
+    """How a field's bits lie to one another, wherever in a code they are."""
+    return tuple(bit - bits[0] for bit in bits)
 
 
 def _anchors(dump: bytes, unit: int, samples: list[Step]) -> list[tuple[Step, list[int]]]:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
 
-from retropack.identifying.bounds import Reading, readings, substance
-from retropack.identifying.headers import numbers_before
+from retropack.identifying.bounds import Reading, readings
+from retropack.identifying.headers import numbers_before, substance
 from retropack.identifying.leads import BYTES, Lead
 from retropack.identifying.learning import Rated, extend, learn, whole_formats
 from retropack.identifying.seeds import Root, doubtful_roots, sure_roots

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 
 from retropack.codecs.described.tokens import DISTANCE, POSITION, VALUE
 from retropack.identifying.bounds import Reading
+from retropack.identifying.headers import substance
 from retropack.identifying.operands import Operand, field
 from retropack.identifying.shapes import LITERAL, NO_FLAGS, RUN, Shape
+from retropack.identifying.walking import Material
 
 MOST_TABLE_BITS = 4  # a length this narrow may index a table, whose last entries grow faster than the first
 
@@ -138,6 +140,24 @@ class Writing:
             return True
         is_ring = reading.operands[number].kind == POSITION
         return (not value and not reading.mark) or (not is_ring and each.base + each.sign * value == 1)
+
+
+def open_ends(material: Material, reading: Reading, offset: int, pointed: bool) -> Iterator[str]:
+    """Sentences on what is not certain about where a stream starts and ends."""
+    if offset + sum(each.number.width for each in reading.fields) < reading.body:
+        yield "The header's other bytes are written as they are here; other streams may differ."
+    if not pointed and offset:
+        yield "Fixed bytes before the stream, such as a type byte, cannot be told from other data."
+    if not pointed and not reading.fields and substance(material.image[offset : offset + 16]) <= 2:
+        yield "The stream's first bytes look like padding, so it may start later; check with a read breakpoint."
+    if not reading.fields and not reading.mark:
+        yield "Nothing was found that says where the stream ends; the game may keep its size elsewhere."
+    if not any(each.name == "size" for each in reading.fields):
+        dump = material.dump
+        for name, edge in (("starts", reading.first), ("ends", reading.first + reading.size)):
+            is_fixed = bool(pointed or reading.fields) if name == "starts" else reading.mark and not reading.mark.weak
+            if not is_fixed and 0 < edge < len(dump) and dump[edge - 1] == dump[edge]:
+                yield f"The data {name} amid a run of one byte, so it may be shorter or longer; cut the dump to it."
 
 
 class _Field:
