@@ -86,6 +86,32 @@ def test_flag_bytes_that_equal_the_literals_around_them():
     assert Plain(text).decode(Plain(best.description).greedy(raw[::-1])) == raw[::-1]
 
 
+def test_padding_before_a_stream_is_not_read_as_copies_of_a_fill():
+    text = """version = 1
+    flags = { first = "high" }
+    tokens = [
+      { bits = "0 [vvvvvvvv]" },
+      { bits = "1 [00000000 00000000]", end = true },
+      { bits = "1 [lllddddd dddddddd]", length = "l + 3", position = "d - 3257" },
+    ]"""
+    image = planted(b"\xff" * 64 + Plain(text).greedy(TEXT))
+    best = retropack.identify(image, bytes(160) + TEXT)[0]
+    assert (best.offset, best.dump_offset, best.size) == (0x4040, 160, len(TEXT))
+
+
+def test_padding_after_a_stream_is_not_read_as_short_copies():
+    raw = TEXT + bytes(40)
+    image = planted(Plain(PRIVATE.replace("size:le2", "packed:le2")).greedy(raw) + bytes(32))
+    assert retropack.identify(image, raw + bytes(200))[0].size == len(raw)
+
+
+def test_an_edge_amid_a_run_of_one_byte_is_called_uncertain():
+    raw = TEXT + bytes(40)
+    image = planted(Plain(PRIVATE.replace("size:le2", "packed:le2")).greedy(raw))
+    for dump, is_open in ((raw + bytes(200), True), (raw, False)):
+        assert any("ends amid a run" in note for note in retropack.identify(image, dump)[0].notes) == is_open
+
+
 def test_data_that_is_not_there_is_not_found():
     assert retropack.identify(filler(), TEXT) == []
 
@@ -147,6 +173,10 @@ def test_a_failure_says_where_the_literals_lie(game):
     Path("dump.bin").write_bytes(NOISE[1000:3000])
     assert "in order from 0x4000" in run("identify", "game.bin", "dump.bin", "-o", "game.toml", status=1).err
     assert not Path("game.toml").exists()
+
+
+def test_swapped_files_get_a_hint(game):
+    assert "name the ROM first" in run("identify", "dump.bin", "game.bin", status=1).err
 
 
 def test_a_stream_that_breaks_off_is_no_result(game):

@@ -172,7 +172,7 @@ def _endings(
     for field in headers.packed_fields(numbers, body):
         packed.setdefault(field.value, []).append(field)
     start_bits = EDGE_BITS * (not first) + (not body % 4) / 2 + first / len(dump)  # in a tie, the later start wins
-    start_bits -= _doubt_of_start(material, steps, fills)
+    start_bits -= _doubt_of_start(material, steps, body, fills)
     last = len(steps) - 1
     least = last
     while least > 1 and last - least < 64 + 4096 * (not substance(image[steps[least].at : steps[-1].at])):
@@ -213,17 +213,23 @@ def _endings(
                 yield Reading(total, guess, operands, steps[:count], body, end, first, stop - first, fill, fields, each)
 
 
-def _doubt_of_start(material: Material, steps: list[Step], fills: list[tuple[int, Fill]]) -> float:
-    """What to take off for a start amid a run of one byte, where any bytes before a stream read as copies of a fill."""
+def _doubt_of_start(material: Material, steps: list[Step], body: int, fills: list[tuple[int, Fill]]) -> float:
+    """What to take off for first tokens that may be padding or other bytes before the stream.
+
+    Amid a run of one byte, any bytes may read as short copies of a fill or as short runs. A packer writes one at most.
+    """
     dump, first = material.dump, steps[0].pos
-    if not first or not fills or fills[0][0] > 1:
-        return 0
-    longest = max(step.length for step in steps[:-1])
-    doubt = 0.0
+    doubt = 2.0 * EDGE_BITS * (body > 1 and len(set(material.image[body - 2 : body + 8])) == 1)
+    if not first:
+        return doubt
+    spared = not fills or fills[0][0] > 1
+    longest = max((step.length for step in steps[:-1]), default=0)
     for step, after in pairwise(steps):
         if dump.count(dump[first - 1], first, after.pos) < after.pos - first:
             break
-        if step.length < longest:
+        if spared and step.length < longest:
+            spared = step.length == 1
+        elif step.length < longest:
             doubt += (BYTE_BITS - 0.25) * substance(material.image[step.at : after.at])
     return doubt
 
@@ -244,7 +250,7 @@ def _doubts(material: Material, guess: Guess, steps: list[Step], least: int) -> 
         shape = guess.shapes[step.shape]
         run = dump[max(0, step.pos - 2) : after.pos]
         size = substance(material.image[step.at : after.at])
-        if step.shape not in proved and shape.kind == COPY and not shape.width:
+        if step.shape not in proved and shape.kind == COPY and not (shape.width and size):
             proved.add(step.shape)
             doubt += 2 * EDGE_BITS + BYTE_BITS * size  # the shape and its one length were made up to fit the run
         elif run.count(run[:1]) < len(run):
@@ -252,7 +258,7 @@ def _doubts(material: Material, guess: Guess, steps: list[Step], least: int) -> 
         elif shape.kind != COPY:
             doubt += 0.75
         elif step.length < longest and (short := short + 1) > 1:
-            doubt += (BYTE_BITS + 0.5) * size
+            doubt += 1 + BYTE_BITS * size
         elif uses[step.shape, step.code] < 2:
             doubt += 0.75 * BYTE_BITS * size
         yield count, doubt
