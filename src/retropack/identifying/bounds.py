@@ -219,10 +219,12 @@ def _doubt_of_start(material: Material, steps: list[Step], body: int, fills: lis
     Amid a run of one byte, any bytes may read as short copies of a fill or as short runs. A packer writes one at most.
     """
     dump, first = material.dump, steps[0].pos
-    doubt = 2.0 * EDGE_BITS * (body > 1 and len(set(material.image[body - 2 : body + 8])) == 1)
+    reads_fill = bool(fills) and fills[0][0] <= 1
+    in_padding = body > 1 and len(set(material.image[body - 2 : body + 8])) == 1
+    doubt = 2.0 * EDGE_BITS * (reads_fill and in_padding)
     if not first:
         return doubt
-    spared = not fills or fills[0][0] > 1
+    spared = not reads_fill
     longest = max((step.length for step in steps[:-1]), default=0)
     for step, after in pairwise(steps):
         if dump.count(dump[first - 1], first, after.pos) < after.pos - first:
