@@ -31,6 +31,8 @@ SHARES = {
     "binary": 0.06,
     **dict.fromkeys(("palette", "picture", "tiled", "clip", "tune", "lock_file"), 0.03),
 }
+# Searching for a format is too slow without the compiled kernels, so only the sanitized copy does it.
+COMPILED_ONLY = ("dump", "hidden_stream")
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
@@ -85,10 +87,11 @@ def main(seconds: float) -> int:
             "-timeout=60",
             "-rss_limit_mb=4096",
         ]
-        runs = both(environments, "fuzz", name, corpus, *flags, f"-artifact_prefix={WORK}/{name}-")
-        replays = both(environments, "replay", name, corpus)
+        copies = {"sanitized": environments["sanitized"]} if name in COMPILED_ONLY else environments
+        runs = both(copies, "fuzz", name, corpus, *flags, f"-artifact_prefix={WORK}/{name}-")
+        replays = both(copies, "replay", name, corpus)
         differing = sorted(
-            {line.split()[0] for line in set(replays[0].stdout.splitlines()) ^ set(replays[1].stdout.splitlines())}
+            {line.split()[0] for line in set(replays[0].stdout.splitlines()) ^ set(replays[-1].stdout.splitlines())}
         )
         faults += sum(bool(done.returncode) for done in runs + replays) + len(differing)
         counts = " and ".join(done.stderr.rpartition("Done ")[2].split()[0] for done in runs if not done.returncode)

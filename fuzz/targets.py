@@ -60,9 +60,9 @@ DESCRIPTIONS = [
 ]
 
 
-def exact(data: bytes) -> Any:
+def exact(data: bytes) -> memoryview:
     """A copy with nothing after its last byte, where `bytes` would hide a read of one too many."""
-    return np.frombuffer(data, np.uint8).copy()
+    return np.frombuffer(data, np.uint8).copy().data
 
 
 def decoder(data: bytes) -> object:

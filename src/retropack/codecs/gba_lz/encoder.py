@@ -35,7 +35,7 @@ def write(raw: Bytes, path: lzss.Path, spelling: Spelling) -> bytes:
             copy = length > 1
             if length <= bias_2 + 0xF:
                 width = 1 + copy
-                value = raw[pos] ^ (raw[pos] ^ ((length - bias_2) << 12 | back)) & -copy
+                value = raw[pos] ^ (raw[pos] ^ ((length - bias_2 & 0xF) << 12 | back)) & -copy
             elif length <= bias_3 + 0xFF:
                 width = 3
                 value = back << 8 | length - bias_3 if length_last else (length - bias_3) << 12 | back

@@ -10,7 +10,7 @@ from retropack.core.chains import Chains
 from retropack.core.matches import Window, find_matches
 
 STEPS_A_BYTE = 24  # beyond this, sorting suffixes is quicker
-PADDING = bytes(24)  # so that 16 bytes can be compared at a time, up to the end
+PADDING = bytes(32)  # so that 16 bytes can be compared twice, from any place up to the end
 HASH_BITS = 12
 RING = 512  # of links; it is longer than a reversed copy reaches
 
