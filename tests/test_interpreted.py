@@ -56,6 +56,14 @@ assert len(packed) + 2 == len(retropack.compress(raw, "lz10", vram_safe=False, p
     subprocess.run([sys.executable, "-c", example + checks], cwd=plain_copy, check=True)
 
 
+def test_a_reversed_copy_of_the_first_bytes_stays_in_its_buffer(plain_copy):
+    """Only the interpreter checks these reads."""
+    raw = b"\1\2\3\4" + b"ABCDEFGH" + b"\4\3\2\1" + bytes(40)
+    script = f"import retropack; print(retropack.compress({raw!r}, 'micro-machines').hex())"
+    found = subprocess.check_output([sys.executable, "-c", script], cwd=plain_copy, text=True)
+    assert bytes.fromhex(found) == retropack.compress(raw, "micro-machines")
+
+
 def test_this_build_is_compiled():
     assert retropack.COMPILED
 
