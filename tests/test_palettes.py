@@ -131,3 +131,8 @@ def test_any_integer_type_is_a_whole_number():
     assert from_png(png, "gba4", palette=BGR555, size=np.int16(64)) == TILE * 2
     packed = b"1234" + retropack.compress(TILE, "gba-huffman", bits=np.int8(4))
     assert retropack.decompress(packed, offset=np.uint8(4)) == TILE
+
+
+def test_a_palette_of_blank_lines_is_refused():
+    with pytest.raises(retropack.DataError, match="blank text"):
+        retropack.to_png(bytes(32), "gba4", palette=b"  \r\n" * 20)

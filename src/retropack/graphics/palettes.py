@@ -93,6 +93,8 @@ def _is_text(data: bytes, kind: str) -> bool:
 def _from_text(lines: list[str]) -> Pixels:
     """JASC's and GIMP's files have a header, then numbers. Other lists have a colour in hex on each line."""
     rows = [line.split() for line in lines if line.strip()]
+    if not rows:
+        raise DataError(f"the palette is blank text; give {KINDS}")
     if lines[0].startswith("JASC-PAL"):
         return _from_numbers(rows[3:], "JASC")
     if lines[0].startswith("GIMP Palette"):
