@@ -229,9 +229,11 @@ def _doubt_of_start(material: Material, steps: list[Step], body: int, fills: lis
     for step, after in pairwise(steps):
         if dump.count(dump[first - 1], first, after.pos) < after.pos - first:
             break
-        if spared and step.length < longest:
+        if step.length >= longest:
+            continue
+        if spared:
             spared = step.length == 1
-        elif step.length < longest:
+        else:
             doubt += (BYTE_BITS - 0.25) * substance(material.image[step.at : after.at])
     return doubt
 

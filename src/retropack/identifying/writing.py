@@ -154,8 +154,10 @@ def open_ends(material: Material, reading: Reading, offset: int, pointed: bool) 
         yield "Nothing was found that says where the stream ends; the game may keep its size elsewhere."
     if not any(each.name == "size" for each in reading.fields):
         dump = material.dump
-        for name, edge in (("starts", reading.first), ("ends", reading.first + reading.size)):
-            is_fixed = bool(pointed or reading.fields) if name == "starts" else reading.mark and not reading.mark.weak
+        for name, edge, is_fixed in (
+            ("starts", reading.first, pointed or reading.fields),
+            ("ends", reading.first + reading.size, reading.mark and not reading.mark.weak),
+        ):
             if not is_fixed and 0 < edge < len(dump) and dump[edge - 1] == dump[edge]:
                 yield f"The data {name} amid a run of one byte, so it may be shorter or longer; cut the dump to it."
 
