@@ -5,6 +5,7 @@ Without a working C compiler the package installs as plain Python, unless RETROP
 
 import gc
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -23,6 +24,8 @@ DIRECTIVES = {
     "initializedcheck": False,
     "auto_pickle": False,
     "show_performance_hints": False,
+    "binding": False,
+    "optimize.unpack_method_calls": False,
 }
 # words.pxd is all inline C, and words.py is its twin for the interpreter.
 KERNELS = {
@@ -30,6 +33,35 @@ KERNELS = {
     for pxd in sorted(SOURCE.rglob("*.pxd"))
     if pxd.stem != "words"
 }
+
+# Most of the C that Cython writes handles Python objects: it starts the module, unpacks arguments and builds errors.
+# Optimizing that glue takes longer than optimizing the loops, and gains next to nothing, so it is marked to be skipped.
+PRELUDE = """\
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#undef Py_DECREF
+#undef Py_XDECREF
+#define Py_DECREF(object) Py_DecRef((PyObject*)(object))
+#define Py_XDECREF Py_DECREF
+#if defined(__clang__)
+#define GLUE __attribute__((optnone, noinline))
+#elif defined(__GNUC__)
+#define GLUE __attribute__((optimize("O0")))
+#else
+#define GLUE
+#endif
+#define CYTHON_SMALL_CODE GLUE
+"""
+# The first line of a function of Cython's own that takes or returns an object. Ours are named __pyx_f_ and __pyx_pf_.
+GLUE = re.compile(r"^static (?!.*__pyx_p?f_)(?=[^=\n]*(?:PyObject|MEMVIEW)[^=\n]*[),{]$)", re.MULTILINE)
+
+
+def mark_glue(source: Path) -> None:
+    text = source.read_text(encoding="utf-8")
+    if PRELUDE not in text:
+        # Cython's first line stays first, since that is how it knows that it may overwrite the file.
+        first, rest = text.split("\n", 1)
+        source.write_text(f"{first}\n{PRELUDE}{GLUE.sub('static GLUE ', rest)}", encoding="utf-8")
 
 
 class BuildKernels(build_ext):
@@ -65,7 +97,9 @@ class BuildKernels(build_ext):
         for extension in self.extensions:
             extension.sources = sources[extension.name]
             if self.compiler.compiler_type != "msvc" and "CFLAGS" not in os.environ:
-                extension.extra_compile_args = ["-O3", "-g0"]
+                extension.extra_compile_args = ["-O1" if extension.name == SHARED else "-O3", "-g0"]
+                if extension.name != SHARED:
+                    mark_glue(Path(extension.sources[0]))
         # The largest go first, so that all the processors finish at about the same time.
         self.extensions.sort(key=lambda extension: Path(extension.sources[0]).stat().st_size, reverse=True)
         super().build_extensions()

@@ -1,8 +1,13 @@
 # Word-wide access, inlined into the kernels. words.py documents each function and is what runs uncompiled.
 # Nothing here checks an index: the caller proves its bounds.
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memmove, memset
+
+# These are declared here because Cython would read its whole `cpython` package again for each kernel.
+cdef extern from "Python.h":
+    bytes PyBytes_FromStringAndSize(const char* data, Py_ssize_t size)
+    void* memcpy(void* to, const void* source, size_t size) noexcept nogil
+    void* memmove(void* to, const void* source, size_t size) noexcept nogil
+    void* memset(void* to, int value, size_t size) noexcept nogil
 
 cdef extern from *:
     """

@@ -26,4 +26,4 @@ cdef class _Decoder:
 
 
 @cython.locals(k=Py_ssize_t)
-cdef inline void _add_run(uint16_t[::1] out, Py_ssize_t pos, Py_ssize_t count, int value, int step) noexcept nogil
+cdef void _add_run(uint16_t[::1] out, Py_ssize_t pos, Py_ssize_t count, int value, int step) noexcept nogil
