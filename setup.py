@@ -6,7 +6,9 @@ Without a working C compiler the package installs as plain Python, unless RETROP
 import gc
 import os
 import re
+import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -35,7 +37,8 @@ KERNELS = {
 }
 
 # Most of the C that Cython writes handles Python objects: it starts the module, unpacks arguments and builds errors.
-# Optimizing that glue takes longer than optimizing the loops, and gains next to nothing, so it is marked to be skipped.
+# Optimizing that glue takes longer than optimizing the loops and gains next to nothing, so gcc and clang are told to
+# skip it, and to call Python's own functions where Cython would write a shortcut into each kernel.
 PRELUDE = """\
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -43,6 +46,12 @@ PRELUDE = """\
 #undef Py_XDECREF
 #define Py_DECREF(object) Py_DecRef((PyObject*)(object))
 #define Py_XDECREF Py_DECREF
+#define CYTHON_USE_PYLONG_INTERNALS 0
+#define CYTHON_USE_PYLIST_INTERNALS 0
+#define CYTHON_USE_UNICODE_INTERNALS 0
+#define CYTHON_USE_TYPE_SLOTS 0
+#define CYTHON_USE_DICT_VERSIONS 0
+#define CYTHON_FAST_THREAD_STATE 0
 #if defined(__clang__)
 #define GLUE __attribute__((optnone, noinline))
 #elif defined(__GNUC__)
@@ -56,12 +65,10 @@ PRELUDE = """\
 GLUE = re.compile(r"^static (?!.*__pyx_p?f_)(?=[^=\n]*(?:PyObject|MEMVIEW)[^=\n]*[),{]$)", re.MULTILINE)
 
 
-def mark_glue(source: Path) -> None:
-    text = source.read_text(encoding="utf-8")
-    if PRELUDE not in text:
-        # Cython's first line stays first, since that is how it knows that it may overwrite the file.
-        first, rest = text.split("\n", 1)
-        source.write_text(f"{first}\n{PRELUDE}{GLUE.sub('static GLUE ', rest)}", encoding="utf-8")
+def write_changed(path: Path, text: str) -> None:
+    """Write a file only if that changes it, so that a second build has nothing to do."""
+    if not path.exists() or path.read_text("utf-8") != text:
+        path.write_text(text, "utf-8")
 
 
 class BuildKernels(build_ext):
@@ -96,13 +103,29 @@ class BuildKernels(build_ext):
         sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:
             extension.sources = sources[extension.name]
-            if self.compiler.compiler_type != "msvc" and "CFLAGS" not in os.environ:
-                extension.extra_compile_args = ["-O1" if extension.name == SHARED else "-O3", "-g0"]
-                if extension.name != SHARED:
-                    mark_glue(Path(extension.sources[0]))
+        if self.compiler.compiler_type != "msvc" and "CFLAGS" not in os.environ:
+            self.optimize_loops_only()
         # The largest go first, so that all the processors finish at about the same time.
         self.extensions.sort(key=lambda extension: Path(extension.sources[0]).stat().st_size, reverse=True)
         super().build_extensions()
+
+    def optimize_loops_only(self) -> None:
+        flags, prelude = ["-O3", "-g0", "-pipe"], TRANSLATED / "prelude.h"
+        write_changed(prelude, PRELUDE)
+        # Precompiled, Python.h is read once and not for each kernel. Where that fails, the header itself serves.
+        folders = [f"-I{folder}" for folder in self.include_dirs]
+        output = ["-x", "c-header", str(prelude), "-o", f"{prelude}.gch"]
+        with suppress(OSError):
+            subprocess.run([*self.compiler.compiler_so, *folders, *flags, *output], capture_output=True, check=False)
+        for extension in self.extensions:
+            if extension.name == SHARED:
+                extension.extra_compile_args = ["-O1", "-g0"]
+                continue
+            source = Path(extension.sources[0])
+            marked = source.with_suffix(".marked.c")
+            write_changed(marked, GLUE.sub("static GLUE ", source.read_text("utf-8")))
+            extension.sources, extension.depends = [str(marked)], [str(prelude)]
+            extension.extra_compile_args = [*flags, "-include", str(prelude)]
 
 
 if __name__ == "__main__":  # on Windows and macOS, the processes that Cython starts import this file
