@@ -61,8 +61,10 @@ PRELUDE = """\
 #endif
 #define CYTHON_SMALL_CODE GLUE
 """
-# The first line of a function of Cython's own that takes or returns an object. Ours are named __pyx_f_ and __pyx_pf_.
-GLUE = re.compile(r"^static (?!.*__pyx_p?f_)(?=[^=\n]*(?:PyObject|MEMVIEW)[^=\n]*[),{]$)", re.MULTILINE)
+# Our own functions, and those of Cython's that our loops call.
+HOT = "__pyx_p?f_|GetItemInt_List|TypeTest|PyLong_From"
+# The first line of any other function that takes or returns an object.
+GLUE = re.compile(rf"^static (?!.*(?:{HOT}))(?=[^=\n]*(?:PyObject|MEMVIEW)[^=\n]*[),{{]$)", re.MULTILINE)
 
 
 def write_changed(path: Path, text: str) -> None:
