@@ -9,10 +9,12 @@ from brute_force import match_length
 from cases import patterned
 from support import files_in
 
+from retropack.core.buffers import ints
 from retropack.core.files import write_files
 from retropack.core.matches import Window, find_matches
 from retropack.core.numbers import parse_number
 from retropack.core.parser import Rule, cheapest_path
+from retropack.core.suffixes import sort_suffixes
 
 
 def check_matches(data, windows, positions):
@@ -111,3 +113,16 @@ def test_writing_keeps_links_and_permissions(tmp_path):
     assert (tmp_path / "link").is_symlink()
     assert (tmp_path / "real").read_bytes() == b"new"
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("depth", [18, 273, 5000])
+@pytest.mark.parametrize("repeated", [0, 8, 200, 900])
+@pytest.mark.parametrize("values", [4, 256])
+def test_suffixes_are_in_order_however_many_of_them_tie(depth, repeated, values):
+    noise = bytes(random.Random(repeated).choices(range(values), k=2000))
+    data = noise + noise[100 : 100 + repeated] + bytes(repeated // 4) + noise[:7]
+    order, rank = ints(len(data)), ints(len(data))
+    sort_suffixes(data, 0, len(data), depth, order, rank)
+    heads = [(data[pos:] + data[:pos])[:depth] for pos in order]
+    assert heads == sorted(heads)
+    assert [rank[pos] for pos in order] == list(range(len(data)))

@@ -1,7 +1,8 @@
 """Sorts the positions of a block by the bytes that follow them, to a given depth.
 
 Prefix doubling with counting sorts: no branch depends on the data, so runs and short periods, on which
-search trees and hash chains stall, cost the same as anything else. The block is read as a ring.
+search trees and hash chains stall, cost the same as anything else. Once few positions are still tied, those are
+compared directly. The block is read as a ring.
 """
 
 import cython
@@ -19,11 +20,14 @@ def sort_suffixes(data: Bytes, start: int, size: int, depth: int, order: Ints, r
     slots = ints(max(size, 256))
     # Starting from 3 or 5 bytes spares most of a doubling at the depths that formats ask for.
     span = min(size, 5 if 16 < depth <= 20 or depth > 256 else 3)
-    ring = bytearray(data[start : start + size]) + bytes(data[start : start + span]) + bytes(8)
+    deepest = min(size, max(depth, span))
+    ring = bytearray(data[start : start + size]) + bytes(data[start : start + deepest]) + bytes(8)
     with cython.nogil:
         _sort_heads(ring, size, span, order, spare, slots)
         groups = _group_heads(ring, size, span, order, rank, slots)
         while span < depth and span < size and groups < size:
+            if 4 * (size - groups) < size and _break_ties(ring, size, span, deepest, order, rank):
+                break
             # Stepping back `span` from sorted positions lists them by their second halves; a stable
             # counting sort by the first half, whose groups start at `rank`, completes the order.
             for k in range(size):
@@ -77,6 +81,26 @@ def _group_heads(ring: Bytes, size: int, span: int, order: Ints, rank: Ints, slo
         rank[order[k]] = group
         slots[group] = k
     return size - group
+
+
+@cython.boundscheck(False)  # the ring has `depth` bytes beyond `size`
+def _break_ties(ring: Bytes, size: int, span: int, depth: int, order: Ints, rank: Ints) -> bool:
+    """Sort each group by insertion. This gives up, with the groups intact, before it costs more than a doubling."""
+    work = 8 * size
+    for k in range(1, size):
+        pos = order[k]
+        place = k
+        while place and rank[order[place - 1]] == rank[pos]:
+            other = order[place - 1]
+            length = words.common_length(ring, pos, ring, other, span, depth)
+            work -= 16 + (length >> 2)
+            if work < 0:
+                return False
+            if length == depth or ring[other + length] < ring[pos + length]:
+                break
+            order[place - 1], order[place] = pos, other
+            place -= 1
+    return True
 
 
 @cython.boundscheck(False)  # positions wrap round at `size`, and there are no more groups than positions

@@ -54,8 +54,8 @@ class Search:
         self.sleepers = ints(size + 1)
         # By position in the window: the last place with the same two bytes, and the last such place that
         # follows a different byte. Only there does a new run start; at the others an older one goes on.
-        self.earlier = ints(0x8000)
-        self.unlike = ints(0x8000)
+        self.earlier = ints(min(size + 1, 0x8000))
+        self.unlike = ints(len(self.earlier))
         self.latest = ints(0x10000)
         # By distance: where the chain starts, the start and end of its latest run, and the bits of the whole parse
         # up to that end. While the chain's first run lasts, the bits are not yet known and hold NEVER.
