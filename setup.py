@@ -8,7 +8,9 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -52,6 +54,7 @@ PRELUDE = """\
 #define CYTHON_USE_TYPE_SLOTS 0
 #define CYTHON_USE_DICT_VERSIONS 0
 #define CYTHON_FAST_THREAD_STATE 0
+#define CYTHON_COMPRESS_STRINGS 0
 #if defined(__clang__)
 #define GLUE __attribute__((optnone, noinline))
 #elif defined(__GNUC__)
@@ -89,20 +92,20 @@ class BuildKernels(build_ext):
     def build_extensions(self) -> None:
         from Cython.Build import cythonize
 
-        kernels = [Extension(name, [path]) for name, path in KERNELS.items()]
-        kernels.append(Extension(SHARED, [f"{SHARED.replace('.', '/')}.c"]))
-        self.parallel = self.parallel or os.cpu_count()
-        gc.set_threshold(200_000)  # by default, Cython spends nearly half of its time looking for garbage
-        translated = cythonize(
-            kernels,
-            nthreads=self.parallel,
+        translate = partial(
+            cythonize,
             build_dir=str(TRANSLATED),
             compiler_directives=DIRECTIVES,
             include_path=[str(SOURCE)],
             shared_utility_qualified_name=SHARED,
             quiet=True,
         )
-        sources = {extension.name: extension.sources for extension in translated}
+        modules = [Extension(SHARED, [f"{SHARED.replace('.', '/')}.c"])]
+        modules += [Extension(name, [path]) for name, path in KERNELS.items()]
+        self.parallel = self.parallel or os.cpu_count()
+        # By default, Cython spends nearly half of its time looking for garbage.
+        with ProcessPoolExecutor(initializer=gc.set_threshold, initargs=(200_000,)) as pool:
+            sources = {module.name: module.sources for (module,) in pool.map(translate, modules)}
         for extension in self.extensions:
             extension.sources = sources[extension.name]
         if self.compiler.compiler_type != "msvc" and "CFLAGS" not in os.environ:
@@ -130,7 +133,7 @@ class BuildKernels(build_ext):
             extension.extra_compile_args = [*flags, "-include", str(prelude)]
 
 
-if __name__ == "__main__":  # on Windows and macOS, the processes that Cython starts import this file
+if __name__ == "__main__":  # on Windows and macOS, the processes that translate import this file
     setup(
         ext_modules=[Extension(SHARED, []), *(Extension(name, [path]) for name, path in KERNELS.items())],
         cmdclass={"build_ext": BuildKernels},
