@@ -54,7 +54,6 @@ PRELUDE = """\
 #define CYTHON_USE_TYPE_SLOTS 0
 #define CYTHON_USE_DICT_VERSIONS 0
 #define CYTHON_FAST_THREAD_STATE 0
-#define CYTHON_COMPRESS_STRINGS 0
 #if defined(__clang__)
 #define GLUE __attribute__((optnone, noinline))
 #elif defined(__GNUC__)
