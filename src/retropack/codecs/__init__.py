@@ -69,6 +69,8 @@ def named(name: str | os.PathLike[str]) -> Codec:
 
 def reader_of(name: str | None, src: Bytes, offset: int) -> Codec:
     """The format that was named, or else the one that the header at `offset` names."""
+    if isinstance(name, str) and name in CODECS.loaded:  # a small stream takes only a few microseconds to unpack
+        return CODECS.loaded[name]
     if name is not None and not (isinstance(name, str) and name in CHOOSERS):
         return named(name)
     for codec in CODECS.values():

@@ -3,7 +3,8 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from retropack.core cimport words
 
-cdef int NO, POSSIBLE, TIDY, EVIDENT, MOST_RAW, SAMPLE
+cdef int NO, POSSIBLE, TIDY, EVIDENT, SAMPLE
+cdef Py_ssize_t MOST_RAW
 
 @cython.locals(probe=_Probe)
 cpdef list sift(const uint8_t[::1] data, int step, int least)

@@ -13,13 +13,13 @@ class Registry(Mapping[str, T]):
     def __init__(self, package: str, homes: dict[str, str]) -> None:
         self._package = package
         self._homes = homes
-        self._loaded: dict[str, T] = {}
+        self.loaded: dict[str, T] = {}
 
     def __getitem__(self, name: str) -> T:
-        if name not in self._loaded:
+        if name not in self.loaded:
             module, _, attribute = self._homes[name].partition(":")
-            self._loaded[name] = getattr(importlib.import_module(f"{self._package}.{module}"), attribute)
-        return self._loaded[name]
+            self.loaded[name] = getattr(importlib.import_module(f"{self._package}.{module}"), attribute)
+        return self.loaded[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._homes

@@ -5,7 +5,7 @@ from retropack.codecs.gba_lz cimport groups
 from retropack.core cimport words
 from retropack.core.trace cimport Trace
 
-@cython.locals(turned=uint8_t[::1], out=uint8_t[::1])
+@cython.locals(turned=uint8_t[::1], out=uint8_t[::1], body=Py_ssize_t, body_end=Py_ssize_t, size=Py_ssize_t)
 cpdef tuple decode(const uint8_t[::1] src, Py_ssize_t offset, Trace trace, packed_size)
 @cython.locals(at=Py_ssize_t, pos=Py_ssize_t, flags=int, flags_left=int, length=Py_ssize_t, distance=Py_ssize_t)
 cdef _unpack(

@@ -22,11 +22,14 @@ from retropack.codecs.dkc3_tilemap.layout import (
     TILE_MASK,
     VERTICAL_FLIP,
 )
+from retropack.core import words
 from retropack.core.buffers import Bytes, Ints, ints
 from retropack.core.errors import DataError, LimitError
 from retropack.core.parser import Rule, cheapest_path
 from retropack.core.streams import Writer
 
+FIELDS = ((PRIORITY, 1), (HORIZONTAL_FLIP, 1), (VERTICAL_FLIP, 1), (PALETTE, 3))  # each is a shift and a width
+EACH_WORD = 0x0001000100010001
 COMMAND_AND_TILE = 2 + 10
 # In the order of their commands. The reach table has a row each for equal, rising and falling tiles.
 TILE_RULES = (
@@ -44,17 +47,16 @@ def encode(raw: Bytes, goal: str) -> bytes:
     original = goal == "original"
     cells = array("H", bytes(raw))
     anywhere, everywhere = _bits_set(cells)
-    flags = [shift for shift in (PRIORITY, HORIZONTAL_FLIP, VERTICAL_FLIP) if (anywhere ^ everywhere) >> shift & 1]
-    fields = [
-        (shift, width, len(cells) if original else _used(cells, ((1 << width) - 1) << shift))
-        for shift, width in [(flag, 1) for flag in flags] + [(PALETTE, 3)]
-    ]
+    fields = []
+    for shift, width in FIELDS:
+        if width > 1 or (anywhere ^ everywhere) >> shift & 1:  # the header presets a flag that never changes
+            fields.append((shift, width, len(cells) if original else _used(cells, ((1 << width) - 1) << shift)))
     tile_count = len(cells) if original else _used(cells, TILE_MASK)
     reach = _tile_runs(cells, tile_count)
     bits, kinds, lengths = _greedy_path(tile_count, reach) if original else cheapest_path(tile_count, TILE_RULES, reach)
     bits += TILE_END_BITS
     for shift, width, count in fields:
-        bits += _field(None, cells, shift, width, count)
+        bits += _field(None, raw, shift, width, count)
     if bits > MAX_BITS:
         excess = (bits - MAX_BITS + 7) // 8
         raise LimitError(
@@ -67,7 +69,7 @@ def encode(raw: Bytes, goal: str) -> bytes:
     writer.byte(everywhere >> 8 & PRESET_FLAGS | (anywhere ^ everywhere) >> PRIORITY)
     writer.word(len(cells))
     for shift, width, count in fields:
-        _field(writer, cells, shift, width, count)
+        _field(writer, raw, shift, width, count)
     _write_tiles(writer, cells, kinds, lengths)
     # Where the bits end on a whole byte, Rare's tool wrote one more, empty byte.
     return writer.finish() + (b"\0" if original and bits % 8 == 0 else b"")
@@ -91,7 +93,7 @@ def _used(cells: Ints, mask: int) -> int:
     return count
 
 
-def _field(writer: Writer | None, cells: Ints, shift: int, width: int, count: int) -> int:
+def _field(writer: Writer | None, raw: Bytes, shift: int, width: int, count: int) -> int:
     """Count the bits of a flag or palette field, and write them if there is a writer.
 
     A run costs 8 bits whatever its length, so taking the longest one, wherever it beats single words, is minimal.
@@ -100,11 +102,13 @@ def _field(writer: Writer | None, cells: Ints, shift: int, width: int, count: in
     bits = pos = 0
     with cython.nogil:
         while pos < count:
-            value = cells[pos] >> shift & mask
+            value = words.peek64(raw, 2 * pos) >> shift & mask
             limit = min(127 >> width, count - pos)
-            length = 1
-            while length < limit and cells[pos + length] >> shift & mask == value:
-                length += 1
+            length = others = 0
+            while length < limit and not others:  # four words at a time
+                others = (words.peek64(raw, 2 * (pos + length)) >> shift ^ value * EACH_WORD) & mask * EACH_WORD
+                length += words.lowest_bit(others) >> 4 if others else 4
+            length = min(length, limit)
             if length * (1 + width) > 8:
                 token = 128 | value << (7 - width) | length
                 cost = 8

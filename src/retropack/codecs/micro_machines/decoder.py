@@ -118,8 +118,10 @@ def decode(src: Bytes, offset: int, trace: Trace | None, dialect: str) -> Decode
             pos += length
     if trace is not None:
         trace.token(8 * start, "end", pos, 0, -1)
+    if run_of_eight < 0:
+        return words.to_bytes(out, pos), at, ()
     warning = f"the 16-bit literal run of 8 at 0x{run_of_eight:X} works on DOS but overruns on the Master System"
-    return words.to_bytes(out, pos), at, (warning,) if run_of_eight >= 0 else ()
+    return words.to_bytes(out, pos), at, (warning,)
 
 
 def _note(trace: Trace, bit: int, v: int, pos: int, length: int, distance: int) -> int:
