@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
-from retropack.codecs.enigma import EQUAL, VALUES
 from retropack.codecs.enigma.header import Header, words_of
 from retropack.codecs.enigma.original import sega_header, sega_tokens
 from retropack.codecs.enigma.search import ANY, Search
+from retropack.codecs.enigma.writer import write
 from retropack.core.buffers import Bytes, Ints
 from retropack.core.errors import DataError
-from retropack.core.streams import Writer
 
 # The steps that the search may take: so many for any map, and so many more for each word. Noise would need far more.
 STEPS, STEPS_EACH = 1 << 20, 64
@@ -30,7 +29,7 @@ def encode(raw: Bytes, goal: str) -> bytes:
         return stream + bytes(len(stream) & 1) if goal == "original" else stream
     chooser = Chooser(entries, 0 if goal == "fast" else STEPS + STEPS_EACH * len(entries))
     header, tokens = chooser.choose()
-    stream = _write(entries, header, tokens)
+    stream = write(entries, header, tokens)
     if goal == "smallest" and chooser.search.steps <= 0:  # an unfinished search may have missed what Sega's finds
         return min(stream, _pack_as_sega(entries), key=len)
     return stream
@@ -38,7 +37,7 @@ def encode(raw: Bytes, goal: str) -> bytes:
 
 def _pack_as_sega(entries: Ints) -> bytes:
     header = sega_header(entries)
-    return _write(entries, header, list(sega_tokens(entries, header)))
+    return write(entries, header, list(sega_tokens(entries, header)))
 
 
 class Chooser:
@@ -100,26 +99,3 @@ def _narrowings(widest: Header) -> list[Header]:
         if not mask & ~widest.mask
     ]
     return sorted(headers, key=lambda header: header.value_bits)
-
-
-def _write(entries: Ints, header: Header, tokens: Sequence[tuple[int, int]]) -> bytes:
-    width, mask, counter, common = header
-    value_bits = header.value_bits
-    bits = 48 + 7
-    for kind, length in tokens:
-        bits += 6 if kind < EQUAL else 7 + value_bits * (length if kind == VALUES else 1)
-    out = Writer(bits)
-    out.big_word(width << 8 | mask)
-    out.big_word(counter)
-    out.big_word(common)
-    pos = 0
-    for kind, length in tokens:
-        out.bits(kind << 4 | (length - 1), 6 if kind < EQUAL else 7)
-        for at in range(pos, pos + (0 if kind < EQUAL else length if kind == VALUES else 1)):
-            for bit in range(15, 10, -1):
-                if mask >> (bit - 11) & 1:
-                    out.bits(entries[at] >> bit, 1)
-            out.bits(entries[at], width)
-        pos += length
-    out.bits(127, 7)
-    return out.finish()

@@ -19,7 +19,7 @@ cdef class Search:
     cdef _measure_runs(self, const uint16_t[::1] entries)
     @cython.locals(pos=Py_ssize_t)
     cpdef list common_tokens(self)
-    @cython.locals(needed=int, used=int, reached=Py_ssize_t, pos=Py_ssize_t, word=int, strays=set)
+    @cython.locals(needed=int, used=int, reached=Py_ssize_t, pos=Py_ssize_t, word=int, strays=uint8_t[::1])
     cpdef needed_common(self, int cover)
     @cython.locals(pos=Py_ssize_t, previous=Py_ssize_t, first=Py_ssize_t)
     cpdef shortest(self, int cover, int value_bits, commons)

@@ -76,19 +76,19 @@ class Search:
         """
         needed = ANY
         used = reached = pos = 0
-        strays = set()
+        strays = bytearray(1 << 16)
         for pos in range(PAD, self.end):
             word = self.entries[pos]
             if not word & ~cover:
                 used |= word
                 reached = max(reached, pos + self.rising[pos], pos + self.falling[pos])
             elif pos >= reached and word != needed:
-                if word in strays:
+                if strays[word]:
                     if needed != ANY:
                         needed = NONE
                         break
                     needed = word
-                strays.add(word)
+                strays[word] = 1
         self.steps -= (pos - PAD) >> 2
         tight = used >> 11 == cover >> 11 and 2 * (used & 0x7FF | 1) > cover & 0x7FF
         return needed if tight else NONE

@@ -7,4 +7,4 @@ from retropack.core.streams cimport Writer
     width=int, mask=int, value_bits=int, bits=Py_ssize_t, kind=int, length=int, out=Writer, pos=Py_ssize_t,
     at=Py_ssize_t, bit=int,
 )
-cdef bytes _write(const uint16_t[::1] entries, header, tokens)
+cpdef bytes write(const uint16_t[::1] entries, header, tokens)
