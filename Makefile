@@ -39,7 +39,7 @@ clean:
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	@echo "Installing and compiling retropack; this takes a minute or two, once."
+	@echo "Installing and compiling retropack; this takes about a minute, once."
 	$(PIP) --editable '.[dev]'
 	@touch $@ .venv/compiled
 
